@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+FOLDERS := app agents streams infra schemas
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint bench system
+
+demo: .venv/run.stamp
+	@$(BIN)/deskstream demo
+
+test: system lint
+	$(BIN)/pytest -n 3 --dist loadfile
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PYTHONPATH=.venv/namespace $(BIN)/lint-imports --no-cache
+
+bench: system .venv/dev.stamp
+	$(BIN)/python -m bench.pipeline
+
+system:
+	@sh .ci/system-packages
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "deskstream needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/run.stamp: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+# mypy and the import linter cannot follow setuptools' package-dir, so they get links.
+.venv/dev.stamp: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	@mkdir -p .venv/namespace/deskstream
+	@for folder in $(FOLDERS); do ln -sfn ../../../$$folder .venv/namespace/deskstream/$$folder; done
+	@touch $@ .venv/run.stamp

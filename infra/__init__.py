@@ -1,0 +1,1 @@
+"""Settings, and the clients of Kafka, ClickHouse and the model."""

@@ -1,0 +1,68 @@
+"""Settings: `config.yaml` in the home folder, overridden by `DESKSTREAM_*` variables."""
+
+import getpass
+import os
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import platformdirs
+
+from deskstream.infra.errors import Problem
+from deskstream.infra.zones import machine_zone, zone_named
+from deskstream.schemas.fields import Language, Name
+
+
+def _machine_language() -> Language:
+    locale = os.environ.get("LC_ALL") or os.environ.get("LC_MESSAGES") or os.environ.get("LANG")
+    return "zh" if (locale or "").startswith("zh") else "en"
+
+
+class Config(msgspec.Struct, frozen=True, kw_only=True):
+    """What `config.yaml` may hold."""
+
+    kafka: str = ""
+    clickhouse: str = ""
+    model: str = ""
+    port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 8420
+    user: Name = msgspec.field(default_factory=getpass.getuser)
+    timezone: str = ""
+    language: Language = msgspec.field(default_factory=_machine_language)
+    exclude: tuple[Name, ...] = ()
+
+
+class Settings(Config, frozen=True, kw_only=True):
+    home: Path
+
+    def zone(self) -> str:
+        return self.timezone or machine_zone()
+
+    def folder(self, name: str) -> Path:
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path = self.home / name
+        path.mkdir(mode=0o700, exist_ok=True)
+        return path
+
+
+def load_settings() -> Settings:
+    home = Path(os.environ.get("DESKSTREAM_HOME") or platformdirs.user_data_dir("deskstream"))
+    home = home.expanduser().absolute()
+    config = Config()
+    if (file := home / "config.yaml").exists():
+        from deskstream.infra.yaml_files import read_yaml
+
+        config = read_yaml(file, Config)
+    fields = msgspec.structs.asdict(config)
+    for field in msgspec.structs.fields(Config):
+        variable = f"DESKSTREAM_{field.name.upper()}"
+        if field.name != "exclude" and (text := os.environ.get(variable, "").strip()):
+            try:
+                fields[field.name] = msgspec.convert(text, field.type, strict=False)
+            except msgspec.ValidationError as error:
+                raise Problem(f"{variable}={text}: {error}") from None
+    if fields["timezone"]:
+        try:
+            zone_named(fields["timezone"])
+        except Problem as problem:
+            raise Problem(f"the `timezone` setting: {problem}") from None
+    return Settings(home=home, **fields)

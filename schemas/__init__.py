@@ -1,0 +1,1 @@
+"""The structs of every event and result. No I/O."""

@@ -1,0 +1,81 @@
+"""What the operations give back to the person who asks."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from deskstream.schemas.fields import CategoryType, Language
+
+SqlFormat = Literal["table", "csv", "jsonl"]
+
+
+class SqlRequest(Struct):
+    query: str
+    format: SqlFormat = "jsonl"
+
+
+class Part(Struct):
+    name: str
+    seconds: float
+
+
+class TimeSpent(Part):
+    category_type: CategoryType
+    subtasks: list[Part]
+    subjects: list[Part]
+
+
+class Day(Struct):
+    date: date
+    active_seconds: float
+
+
+class Report(Struct, kw_only=True):
+    user: str
+    first_day: date
+    last_day: date
+    timezone: str
+    language: Language = "en"
+    first_active: datetime | None = None
+    last_active: datetime | None = None
+    active_seconds: float = 0.0
+    idle_seconds: float = 0.0
+    days: list[Day] = []
+    time: list[TimeSpent] = []
+    achievements: list[str] = []
+    blockers: list[str] = []
+    next_steps: list[str] = []
+
+
+class Person(Struct):
+    user: str
+    timezone: str
+    summarised_until: datetime
+    last_day: date
+
+
+class CaptureState(Struct):
+    state: Literal["recording", "paused", "stopped", "unavailable"]
+    at: datetime
+    detail: str = ""
+    last_text_at: datetime | None = None
+
+
+class StoreStatus(Struct):
+    runner: str
+    store: str
+    running: bool
+    events: int
+    dead_letters: int
+    awaiting_model: int
+    model: str
+    model_error: str
+    people: list[Person]
+
+
+class Status(Struct):
+    home: str
+    capture: CaptureState
+    spooled_batches: int
+    pipeline: StoreStatus | None = None

@@ -1,0 +1,25 @@
+"""The task directory: the names under which a person wants their time counted."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from deskstream.schemas.fields import Name
+
+Words = Annotated[tuple[Name, ...], Meta(max_length=100)]
+
+
+class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    name: Name
+    description: Annotated[str, Meta(max_length=2000)] = ""
+    match: Words = ()
+    done: bool = False
+
+
+class Task(Entry, frozen=True, kw_only=True):
+    subtasks: Annotated[tuple[Entry, ...], Meta(max_length=200)] = ()
+
+
+class Directory(Struct, frozen=True, forbid_unknown_fields=True, cache_hash=True):
+    tasks: Annotated[tuple[Task, ...], Meta(max_length=1000)] = ()
+    behaviors: Annotated[tuple[Entry, ...], Meta(max_length=200)] = ()

@@ -1,0 +1,62 @@
+"""What a model may say about a window: names and prose, never a time or a duration.
+
+Every string and list is bounded, because small models run on for ever without a limit.
+"""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from deskstream.schemas.fields import CategoryType, Confidence, InteractionMode, Level
+
+MAX_ACTIVITIES = 12
+
+Short = Annotated[str, Meta(max_length=80)]
+Sentence = Annotated[str, Meta(max_length=240)]
+
+
+class Reply(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Assignment(Reply, frozen=True):
+    activity: Annotated[int, Meta(ge=1, le=MAX_ACTIVITIES)]
+    category_type: CategoryType
+    category_name: Annotated[str, Meta(min_length=1, max_length=200)]
+    subtask_name: Short
+
+
+class Reply2min(Reply, frozen=True):
+    assignments: Annotated[list[Assignment], Meta(max_length=MAX_ACTIVITIES)]
+    interaction_mode: InteractionMode
+    browse_content: Sentence
+    operate_action: Sentence
+    core_action: Sentence
+    context: Sentence
+    content_change: Sentence
+    progress: Sentence
+    blockers: Sentence
+    next_intent: Sentence
+    confidence: Confidence
+
+
+class Reply10min(Reply, frozen=True):
+    task_main: Sentence
+    key_progress: Sentence
+    key_objects: Sentence
+    content_change: Sentence
+    blockers: Sentence
+    next_step: Sentence
+    confidence: Confidence
+
+
+class Reply1h(Reply, frozen=True):
+    achievements: Annotated[list[Sentence], Meta(min_length=1, max_length=3)]
+    task_chain: Sentence
+    key_output: Sentence
+    blockers: Sentence
+    next_direction: Sentence
+    confidence: Confidence
+
+
+REPLY_TYPES: dict[Level, type[Reply]] = {"2min": Reply2min, "10min": Reply10min, "1h": Reply1h}

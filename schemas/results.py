@@ -1,0 +1,165 @@
+"""Every result: a row in ClickHouse and, with the same fields, a JSON record on its topic."""
+
+from datetime import date, datetime
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+from deskstream.schemas.fields import (
+    CategoryType,
+    Cause,
+    Confidence,
+    InteractionMode,
+    Language,
+    Level,
+)
+
+TaskStatus = Literal["start", "continue", "switch", "end"]
+Basis = Literal["label", "model", "directory", "catalogue", "app"]
+
+
+class Result(Struct, kw_only=True):
+    stream: ClassVar[str]
+    """Names the topic and the table."""
+
+    schema_version: int = 1
+    dedup_key: str
+    revision: int = 0
+    cause: Cause = "live"
+    deleted: bool = False
+    user: str
+
+
+class DeadLetter(Result, kw_only=True):
+    stream = "dead-letters"
+
+    at: datetime
+    reason: str
+    source: str
+    excerpt: str
+
+
+class Stretch(Struct, gc=False):
+    """Unbroken active time on one thing."""
+
+    start: datetime
+    end: datetime
+    device: str
+    app: str
+    title: str
+    url: str
+    subject: str
+    """The document, repository or page."""
+    category_type: CategoryType
+    category_name: str
+    subtask_name: str
+    basis: Basis
+    """What decided the category."""
+
+
+NoteKind = Literal["progress", "failure", "blocker", "next"]
+
+
+class Note(Struct, frozen=True, gc=False):
+    """Something that happened. A failure, unlike a blocker, is cleared by later progress."""
+
+    kind: NoteKind
+    text: str
+    category_name: str
+
+
+class TimelineEntry(Struct):
+    label: str
+    category_type: CategoryType
+    start_time: datetime
+    end_time: datetime
+    minutes: float
+    subtasks: list[str]
+
+
+class Share(Struct):
+    label: str
+    category_type: CategoryType
+    minutes: float
+    subtasks: list[str]
+
+
+class Summary(Result, kw_only=True):
+    level: ClassVar[Level]
+
+    window_start: datetime
+    window_end: datetime
+    timezone: str
+    local_date: date
+    language: Language = "en"
+    active_seconds: float = 0.0
+    idle_seconds: float = 0.0
+    no_change: bool = False
+    method: Literal["rules", "model"] = "rules"
+    model: str = ""
+    provisional: bool = False
+    """A model is expected to revise this row."""
+    evidence: str = ""
+    """A hash of all that a model is shown about this window."""
+    blockers: str = ""
+    confidence: Confidence = "high"
+
+
+class Summary2min(Summary, kw_only=True):
+    level = "2min"
+    stream = "summaries.2min"
+
+    category_type: list[CategoryType] = []
+    category_name: list[str] = []
+    subtask_name: list[str] = []
+    task_status: TaskStatus = "end"
+    interaction_mode: InteractionMode = "browse"
+    browse_content: str = ""
+    operate_action: str = ""
+    core_action: str = ""
+    context: str = ""
+    content_change: str = ""
+    progress: str = ""
+    next_intent: str = ""
+    duration_minutes: int = 0
+    after_gap: bool = False
+    ends_idle: bool = False
+    imported: bool = False
+    """It arrived as history, which stays with rules."""
+    directory_version: str = ""
+    new_text: list[str] = []
+    notes: list[Note] = []
+    stretches: list[Stretch] = []
+
+
+class Summary10min(Summary, kw_only=True):
+    level = "10min"
+    stream = "summaries.10min"
+
+    task_main: str = ""
+    activity_timeline: list[TimelineEntry] = []
+    minor_activities: list[TimelineEntry] = []
+    key_progress: str = ""
+    key_objects: str = ""
+    content_change: str = ""
+    next_step: str = ""
+
+
+class Summary1h(Summary, kw_only=True):
+    level = "1h"
+    stream = "summaries.1h"
+
+    achievements: list[str] = []
+    task_chain: str = ""
+    time_distribution: list[Share] = []
+    miscellaneous: list[Share] = []
+    key_output: str = ""
+    next_direction: str = ""
+
+
+SUMMARY_TYPES: dict[Level, type[Summary]] = {
+    "2min": Summary2min,
+    "10min": Summary10min,
+    "1h": Summary1h,
+}
+RESULT_TYPES: tuple[type[Result], ...] = (*SUMMARY_TYPES.values(), DeadLetter)
