@@ -1,0 +1,1 @@
+"""Events on their way from a desktop to the store."""

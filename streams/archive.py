@@ -1,0 +1,81 @@
+"""Every accepted event, kept in ClickHouse. All else can be rebuilt from it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+import msgspec
+import xxhash
+
+from deskstream.infra.clickhouse import ClickHouse
+from deskstream.schemas.events import DirectorySet, Event, Observation
+from deskstream.schemas.fields import EPOCH
+from deskstream.streams.selection import Selection, condition
+from deskstream.streams.windows.grid import ZoneClaim, zone_claims
+
+# A short event starts at most one slot before the slot of any moment in it.
+_OVERLAPS = (
+    "(slot = 0 OR slot BETWEEN intDiv({start_s}, 600) - 1 AND intDiv({end_s}, 600))"
+    " AND start < {end} AND end > {start}"
+)
+
+_encode = msgspec.json.Encoder().encode
+
+
+class _Row(msgspec.Struct, gc=False):
+    user: str
+    type: object
+    start: datetime
+    end: datetime
+    id: int
+    arrived: datetime
+    body: Event
+
+
+def stamp(events: Sequence[Event], arrived: datetime) -> None:
+    """Gives each event the id of its content, and its time of arrival."""
+    for event in events:
+        event.id, event.arrived = 0, EPOCH
+        event.id = xxhash.xxh3_64_intdigest(_encode(event))
+        event.arrived = arrived
+
+
+class Archive:
+    def __init__(self, store: ClickHouse) -> None:
+        self._store = store
+
+    def add(self, events: Sequence[Event]) -> None:
+        # Claims go first: an event must never be found without its zone.
+        observed = (event for event in events if isinstance(event, Observation))
+        self._store.insert("zone_claims", zone_claims(observed))
+        rows = [
+            _Row(e.user, e.__struct_config__.tag, *e.span(), e.id, e.arrived, e) for e in events
+        ]
+        self._store.insert("events", rows)
+
+    def events(self, selection: Selection) -> dict[str, list[Event]]:
+        """Those that bear on the spans, each once, as it first arrived."""
+        found: defaultdict[str, dict[int, Event]] = defaultdict(dict)
+        where, parameters = condition(selection, _OVERLAPS)
+        if where:
+            sql = f"SELECT body FROM events WHERE {where}"
+            for event in self._store.documents(Event, sql, parameters):
+                known = found[event.user]
+                if known.setdefault(event.id, event).arrived > event.arrived:
+                    known[event.id] = event
+        return {user: list(found[user].values()) for user in selection}
+
+    def claims(self, selection: Selection) -> dict[str, list[ZoneClaim]]:
+        where, parameters = condition(selection, "hour >= {start} AND hour < {end}")
+        found: dict[str, list[ZoneClaim]] = {user: [] for user in selection}
+        sql = f"SELECT * FROM zone_claims WHERE {where}"
+        for claim in self._store.rows(ZoneClaim, sql, parameters):
+            found[claim.user].append(claim)
+        return found
+
+    def directories(self, user: str) -> list[DirectorySet]:
+        sql = (
+            "SELECT body FROM events WHERE slot = 0 AND user = {user:String}"
+            " AND type = 'directory' ORDER BY arrived"
+        )
+        return self._store.documents(DirectorySet, sql, {"user": user})

@@ -1,0 +1,1 @@
+"""Watches one desktop and writes events to the spool."""

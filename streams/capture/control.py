@@ -1,0 +1,51 @@
+"""How other commands see and steer capture: through files in the home folder."""
+
+import secrets
+from datetime import timedelta
+
+import msgspec
+
+from deskstream.infra.files import replace_durably
+from deskstream.infra.settings import Settings
+from deskstream.schemas.answers import CaptureState
+from deskstream.schemas.fields import EPOCH, utc_now
+from deskstream.streams.spool import Spool
+
+STALE = timedelta(seconds=45)
+
+
+class Control:
+    def __init__(self, settings: Settings) -> None:
+        self.folder = settings.folder("capture")
+        self.spool = Spool(settings.folder("spool"))
+        self._pause = self.folder / "paused"
+        self._state = self.folder / "state.json"
+
+    def device(self) -> str:
+        """Not the hostname, which changes and would split a person's history."""
+        file = self.folder / "device"
+        if not file.exists():
+            replace_durably(file, f"desktop-{secrets.token_hex(4)}".encode())
+        return file.read_text().strip()
+
+    def paused(self) -> bool:
+        return self._pause.exists()
+
+    def set_paused(self, paused: bool) -> None:
+        if paused:
+            replace_durably(self._pause, b"")
+        else:
+            self._pause.unlink(missing_ok=True)
+
+    def announce(self, state: CaptureState) -> None:
+        replace_durably(self._state, msgspec.json.encode(state))
+
+    def state(self) -> CaptureState:
+        state = CaptureState("stopped", EPOCH)
+        if self._state.exists():
+            state = msgspec.json.decode(self._state.read_bytes(), type=CaptureState)
+        if utc_now() - state.at > STALE:
+            state.state, state.detail = "stopped", ""
+        if self.paused():
+            state.state = "paused"
+        return state

@@ -1,0 +1,67 @@
+"""Records this desktop and ships its spool, side by side, so that neither waits for the other."""
+
+import asyncio
+import contextlib
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+
+from filelock import FileLock, Timeout
+
+from deskstream.infra.errors import Problem, Unavailable
+from deskstream.infra.settings import Settings
+from deskstream.schemas.events import Submit
+from deskstream.schemas.fields import utc_now
+from deskstream.streams.capture.control import Control
+from deskstream.streams.capture.recorder import Recorder
+from deskstream.streams.intake import read_batch
+
+SHIP_SECONDS = 0.5
+RETRY_SECONDS = 10
+LAST_SHIPMENT_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+Connect = Callable[[], AbstractAsyncContextManager[Submit]]
+
+
+async def capture(settings: Settings, connect: Connect) -> None:
+    """Runs until cancelled."""
+    control = Control(settings)
+    try:
+        lock = FileLock(control.folder / "lock", blocking=False).acquire()
+    except Timeout:
+        raise Problem(f"capture is already running for {settings.home}") from None
+
+    async def ship(keep_on: bool) -> None:
+        async with connect() as submit:
+            while True:
+                await control.spool.ship(
+                    lambda lines: submit(read_batch(lines, settings.user, utc_now(), "spool"))
+                )
+                if not keep_on:
+                    return
+                await asyncio.sleep(SHIP_SECONDS)
+
+    async def keep_shipping() -> None:
+        while True:
+            try:
+                await ship(keep_on=True)
+            except Problem as problem:
+                log.warning("Events wait in the spool: %s", problem)
+                await asyncio.sleep(RETRY_SECONDS)
+
+    with lock:
+        stop = threading.Event()
+        recording = asyncio.ensure_future(asyncio.to_thread(Recorder(settings).run, stop))
+        shipping = asyncio.ensure_future(keep_shipping())
+        try:
+            ended, _ = await asyncio.wait([recording, shipping], return_when="FIRST_COMPLETED")
+            ended.pop().result()
+        finally:
+            stop.set()
+            shipping.cancel()
+            await asyncio.wait([recording, shipping])
+            with contextlib.suppress(Unavailable, TimeoutError):
+                await asyncio.wait_for(ship(keep_on=False), LAST_SHIPMENT_SECONDS)

@@ -1,0 +1,93 @@
+"""Events as JSON Lines, one object to a line."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import IO, Any
+
+from deskstream.infra.errors import Problem
+from deskstream.infra.settings import Settings
+from deskstream.infra.zones import zone_named
+from deskstream.schemas.events import Event, Refused
+from deskstream.schemas.fields import utc_now
+from deskstream.streams.intake import MAX_LINE_BYTES, TYPES, read_fields, refusal, to_event
+from deskstream.streams.privacy import Privacy
+
+IMPORTABLE = {tag: TYPES[tag] for tag in ("focus", "idle", "screen", "label")}
+
+
+@dataclass
+class Importer:
+    """`user` and `timezone` fill in for lines that have none."""
+
+    settings: Settings
+    user: str
+    timezone: str | None = None
+    bytes_read: int = 0
+
+    def read(self, file: IO[bytes], name: str) -> Iterator[Event]:
+        """Yields a `Refused` for each bad line."""
+        privacy = Privacy(self.settings.exclude)
+        for number, line in enumerate(_lines(file, name), 1):
+            self.bytes_read += len(line)
+            if line.isspace() or not line:
+                continue
+            fields: dict[str, Any] = {}
+            try:
+                fields = read_fields(line)
+                event = to_event(self._completed(fields), utc_now(), IMPORTABLE)
+            except Problem as problem:
+                yield self._refusal(fields, f"{name}:{number}", problem)
+            else:
+                if privacy.clean(event):
+                    yield event
+
+    def _completed(self, fields: dict[str, Any]) -> dict[str, Any]:
+        if fields.get("user") is None:
+            fields["user"] = self.user
+        if fields.get("device") is None:
+            fields["device"] = "imported"
+        if fields.get("timezone") is None:
+            fields["timezone"] = self.timezone or self._own_zone_if_it_fits(fields)
+        return fields
+
+    def _own_zone_if_it_fits(self, fields: dict[str, Any]) -> str | None:
+        try:
+            time = datetime.fromisoformat(fields.get("start") or fields["at"])
+            own_offset = time.astimezone(zone_named(self._own_zone)).utcoffset()
+        except (KeyError, TypeError, ValueError, OverflowError):
+            return None
+        if time.tzinfo is None or fields.get("type") == "label":
+            return None
+        if time.utcoffset() and time.utcoffset() != own_offset:
+            raise Problem(
+                f"no `timezone`, and the offset is not that of {self._own_zone};"
+                " add `timezone` or pass --timezone"
+            )
+        return self._own_zone
+
+    @cached_property
+    def _own_zone(self) -> str:
+        return self.settings.zone()
+
+    def _refusal(self, fields: dict[str, Any], source: str, problem: Problem) -> Refused:
+        owner = fields.get("user")
+        if not isinstance(owner, str) or not 0 < len(owner) <= 200:
+            owner = self.user
+        # No excerpt: the line may be of an excluded window, and the person still has the file.
+        return refusal(owner, source, b"", problem)
+
+
+def _lines(file: IO[bytes], name: str) -> Iterator[bytes]:
+    """Holds no more of an oversized line than it takes to see that it is one."""
+    line = file.readline(MAX_LINE_BYTES + 1).removeprefix(codecs.BOM_UTF8)
+    if b"\0" in line[:64]:
+        raise Problem(f"{name}: not UTF-8 text; unpack it, or save it as UTF-8")
+    while line:
+        rest = line
+        while rest and not rest.endswith(b"\n"):
+            rest = file.readline(MAX_LINE_BYTES)
+        yield line.removeprefix(codecs.BOM_UTF8)
+        line = file.readline(MAX_LINE_BYTES + 1)

@@ -1,0 +1,53 @@
+"""What may be recorded about a window. Applied before an event is stored or sent anywhere."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from deskstream.schemas.events import Event, Focus, Screen
+from deskstream.schemas.fields import PRIVATE
+from deskstream.streams.catalogue import BROWSING, app_key, recognise
+from deskstream.streams.redaction import redact
+
+_VAULTS = r"1password|bitwarden|vaultwarden|keepass|lastpass|dashlane|enpass|nordpass|proton ?pass"
+_SECRET_APP = re.compile(
+    rf"{_VAULTS}|keeper|seahorse|kwallet|keychain|qtpass|pinentry|askpass|gcr-prompter|polkit"
+    r"|authenticator|authy|tor ?browser|^(?:passwords|secrets|private|密码|钥匙串访问)$"
+)
+_PRIVATE_TITLE = re.compile(
+    r"\bprivate browsing\W*$|[(\[](?:incognito|private|inprivate|inkognito|无痕模式|无痕)[)\]]"
+    r"|\binprivate\b|(?:- |new )incognito(?: tab)?(?: -|$)|privater modus|navigation privée"
+    r"|navegación privada|隐私浏览|隱私瀏覽|无痕(?:模式|浏览|式)|無痕|プライベートブラウジング",
+    re.IGNORECASE,
+)
+_VAULT_PAGE = re.compile(
+    rf"{_VAULTS}|password manager|密码管理|passwords\.google|about:logins", re.I
+)
+
+
+class Privacy:
+    def __init__(self, exclude: Iterable[str] = ()) -> None:
+        self._words = [word.casefold() for word in exclude]
+        self.window = lru_cache(maxsize=4096)(self._window)
+
+    def excludes(self, app: str, title: str, url: str = "") -> bool:
+        if _SECRET_APP.search(app_key(app)) or _PRIVATE_TITLE.search(title):
+            return True
+        if recognise(app, "").kind in (BROWSING, None) and _VAULT_PAGE.search(f"{title} {url}"):
+            return True
+        return any(word in f"{app}\n{title}\n{url}".casefold() for word in self._words)
+
+    def clean(self, event: Event) -> bool:
+        """Redacts the event in place. False if nothing of it may be kept."""
+        if isinstance(event, Focus | Screen):
+            event.app, event.title, event.url = self.window(event.app, event.title, event.url)
+        if isinstance(event, Screen):
+            if event.app == PRIVATE:
+                return False
+            event.text = redact(event.text)
+        return True
+
+    def _window(self, app: str, title: str, url: str = "") -> tuple[str, str, str]:
+        if self.excludes(app, title, url):
+            return PRIVATE, "", ""
+        return app, redact(title), redact(url)

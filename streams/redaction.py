@@ -1,0 +1,95 @@
+"""Finds keys, tokens, passwords and card numbers in text, and takes them out."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import pairwise
+
+MARK = "[redacted]"
+MAX_CACHED_LINE = 400
+
+_NAMES = (
+    r"pass(?:word|wd|phrase|code)|pwd(?!=/)|secret|token|credentials?"
+    r"|(?:api|access|private|secret|account|auth)[ _-]?key|密码|口令|密钥|秘钥|验证码"
+)
+_VALUE = r"""(?P<secret>"[^"]{1,200}"|'[^']{1,200}'|[^\s&"'，。]{3,})"""
+
+
+def _passes_luhn(number: str) -> bool:
+    digits = [int(digit) for digit in number if digit.isdigit()]
+    doubled = sum(sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])
+    return 13 <= len(digits) <= 19 and (sum(digits[::-2]) + doubled) % 10 == 0
+
+
+def _looks_random(text: str) -> bool:
+    """Paths and camelCase names change between lower case, upper case and digits far less."""
+    classes = [(c.islower(), c.isdigit()) for c in text if c.isalnum()]
+    changes = sum(a != b for a, b in pairwise(classes))
+    return len(set(classes)) == 3 and changes > 0.45 * len(classes)
+
+
+# A rule is a cheap sign that it may apply, its pattern, and a check on what the pattern found.
+# Patterns start at a word's edge or a literal, so that no line makes one run long.
+_LONG_RUN, _DIGITS = r"[\w+/=.-]{15}", r"\d{4}"
+_RULES: list[tuple[str, str, Callable[[str], bool]]] = [
+    (
+        _LONG_RUN,
+        r"(?<![A-Za-z0-9])(?P<secret>(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{20,}"
+        r"|(?:gh[pousr]|github_pat|[sr]k_live|[sr]k_test|whsec|npm|hf)[_ ](?=[a-z]{0,40}[A-Z\d])"
+        r"\w{16,}|(?:sk|glpat|xox[abeprs]|pypi)-(?=[a-z-]{0,40}[A-Z\d])[\w-]{16,}"
+        r"|eyJ[\w-]{8,}[\w.-]*)",
+        bool,
+    ),
+    (_LONG_RUN, r"(?<![\w+/=-])(?P<secret>[\w+/=-]{32,})", _looks_random),
+    (_LONG_RUN, r"(?i:\b(?:bearer|authorization: *basic)) +(?P<secret>[\w+/=.~-]{15,})", bool),
+    ("://", r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,200})@", bool),
+    ("=", r"(?i:[?&#](?:key|code|sig|signature|auth|session|sid)=)(?P<secret>[^\s&]{6,})", bool),
+    (
+        "[:=：是为]| is |--",
+        rf"""(?i:(?:{_NAMES})(?:_\w{{1,30}})?["']? {{0,8}}(?::=|[:=：是为]) {{0,8}}"""
+        rf"|--(?:{_NAMES}) |\bpass(?:word|code) is:? ){_VALUE}",
+        bool,
+    ),
+    (
+        _DIGITS,
+        r"(?<![\d.])(?P<secret>[2-6]\d{3}(?:[ -]?\d{4}){3}|3\d{3}[ -]?\d{6}[ -]?\d{4,5})(?!\d)",
+        _passes_luhn,
+    ),
+    (_DIGITS, r"(?<![\d.])(?P<secret>62\d{2}(?: ?\d{4}){3} ?\d{3})(?!\d)", _passes_luhn),
+    (_DIGITS, r"(?<![\d-])(?P<secret>\d{3}-\d{2}-\d{4})(?![\d-])", bool),
+    (_DIGITS, r"(?<!\d)(?P<secret>\d{6}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx])(?!\d)", bool),
+    (_DIGITS, r"\b(?P<secret>[A-Z]{2}\d{2}(?: ?[A-Z0-9]{4})(?: ?\d{4}){2,6}(?: ?\d{1,3})?)", bool),
+]
+_BY_SIGN = [
+    (re.compile(sign), [(re.compile(p, re.ASCII), check) for s, p, check in _RULES if s == sign])
+    for sign in dict.fromkeys(sign for sign, _, _ in _RULES)
+]
+_KEY_BLOCK = re.compile(
+    r"(?<=PRIVATE KEY-----)(?:\s{1,4}(?:[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/=]{1,15}(?=\s-----)))+"
+)
+
+
+def redact(text: str) -> str:
+    """Keeps the number of lines, since a screen has a box for each."""
+    if "PRIVATE KEY" in text:
+        text = _KEY_BLOCK.sub(lambda block: re.sub(r"\S+", MARK, block[0]), text)
+    return "\n".join(
+        [
+            _known_line(line) if len(line) <= MAX_CACHED_LINE else _line(line)
+            for line in text.split("\n")
+        ]
+    )
+
+
+def _line(line: str) -> str:
+    for sign, rules in _BY_SIGN:
+        if sign.search(line):
+            for pattern, check in rules:
+                for found in reversed(list(pattern.finditer(line))):
+                    if check(found["secret"]):
+                        line = line[: found.start("secret")] + MARK + line[found.end("secret") :]
+    return line
+
+
+# One screen is mostly the lines of the screen before it.
+_known_line = lru_cache(maxsize=32768)(_line)

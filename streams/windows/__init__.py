@@ -1,0 +1,1 @@
+"""Event-time windows: who did what, in which second, in which zone."""

@@ -1,0 +1,78 @@
+"""A person's open windows: the time that has news, and when it can be summarised.
+
+This is all the state that a runner keeps. The events themselves are in the archive.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+
+from deskstream.infra.zones import zone_named
+from deskstream.schemas.events import Description, Event, Label, Observation, Screen
+from deskstream.schemas.fields import EPOCH, HOUR, LENGTH, TICK, Cause
+from deskstream.streams.windows.grid import floor
+
+GRACE = timedelta(seconds=4)
+"""After a window's end, the time that desktops have to deliver its last spans."""
+TEXT_MEMORY = LENGTH["2min"]
+"""How far before a window its screens are compared with earlier ones."""
+MERGE_GAP = timedelta(minutes=20)
+MAX_RANGES = 500
+
+_CAUSES: tuple[Cause, ...] = ("model", "late", "correction", "replay")
+
+
+class Range(Struct, array_like=True, order=True):
+    """An empty range stands for the 10-minute and 1-hour windows that hold the moment before."""
+
+    start: datetime
+    end: datetime
+    due: datetime
+    cause: Cause = "late"
+
+
+class Pending(Struct):
+    ranges: list[Range] = []
+    published: int = 0
+    """Results up to this revision are known to have reached their topics."""
+
+    def due(self, now: datetime) -> bool:
+        return any(r.due + GRACE <= now for r in self.ranges)
+
+
+def ranges_of(events: Iterable[Event]) -> list[Range]:
+    """The time whose summaries one person's events may change."""
+    ranges: list[Range] = []
+    run: Range | None = None
+    for event in events:
+        if isinstance(event, Observation):
+            start, end = event.start, event.end
+        elif isinstance(event, Screen):
+            start, end = event.at, event.at + TEXT_MEMORY + TICK
+        else:
+            if isinstance(event, Label):
+                ranges.append(Range(event.start, event.end, EPOCH, "correction"))
+            elif isinstance(event, Description):
+                start = event.start if event.level == "2min" else event.end
+                ranges.append(Range(start, event.end, EPOCH, "model"))
+            continue
+        if run and run.start <= start <= run.end + MERGE_GAP:
+            run.end = max(run.end, end)
+        else:
+            offset = start.astimezone(zone_named(event.timezone)).utcoffset() or HOUR
+            run = Range(start, end, floor(start, LENGTH["2min"], offset) + LENGTH["2min"])
+            ranges.append(run)
+    return ranges
+
+
+def merged(ranges: Iterable[Range], gap: timedelta = MERGE_GAP) -> list[Range]:
+    """Summarising a little too much changes nothing, so near ranges join, and few remain."""
+    result: list[Range] = []
+    for new in sorted(ranges):
+        if result and new.start - result[-1].end <= gap:
+            old = result.pop()
+            cause = max(old.cause, new.cause, key=_CAUSES.index)
+            new = Range(old.start, max(old.end, new.end), min(old.due, new.due), cause)
+        result.append(new)
+    return result if len(result) <= MAX_RANGES else merged(result, gap * 2)
