@@ -1,0 +1,109 @@
+"""The stages, as both runners drive them. Takes events and the time; knows nothing of Kafka.
+
+A runner calls `mark` and saves the state, calls `accept`, and only then acknowledges the events.
+Now and then it calls `close`, publishes the results, and only then saves the new state. Every
+step can be repeated, so a crash between any two does no harm.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from deskstream.agents.summaries.recompute import recompute
+from deskstream.infra.clickhouse import ClickHouse
+from deskstream.schemas.events import Event, Refused
+from deskstream.schemas.fields import EPOCH, HOUR
+from deskstream.schemas.results import DeadLetter, Summary
+from deskstream.streams.archive import Archive
+from deskstream.streams.sink import Sink
+from deskstream.streams.windows.grid import floor
+from deskstream.streams.windows.pending import GRACE, Pending, Range, merged, ranges_of
+
+BATCH_TIME = timedelta(hours=96)
+"""The person-time that one call to `close` summarises, which bounds its memory."""
+LEAST_COST = timedelta(minutes=15)
+
+State = Mapping[str, Pending]
+
+
+class Closed(NamedTuple):
+    results: list[Summary]
+    state: dict[str, Pending]
+    """For the people whose state changed. One with no ranges can be dropped."""
+
+
+class Pipeline:
+    def __init__(self, store: ClickHouse, model_expected: bool) -> None:
+        self.archive = Archive(store)
+        self.sink = Sink(store)
+        self._model_expected = model_expected
+
+    def mark(self, events: Sequence[Event], state: State) -> dict[str, Pending]:
+        """The new state of the people whose windows these events touch."""
+        by_user: defaultdict[str, list[Event]] = defaultdict(list)
+        for event in events:
+            by_user[event.user].append(event)
+        marked = {}
+        for user, own in by_user.items():
+            if ranges := ranges_of(own):
+                old = state.get(user) or Pending(published=self.sink.next_revision())
+                marked[user] = Pending(merged([*old.ranges, *ranges]), old.published)
+        return marked
+
+    def accept(self, events: Sequence[Event]) -> list[DeadLetter]:
+        """Stores stamped events for good. Refusals become dead letters."""
+        self.archive.add([event for event in events if not isinstance(event, Refused)])
+        letters = [_dead_letter(event) for event in events if isinstance(event, Refused)]
+        self.sink.write(letters)
+        return letters
+
+    def close(self, state: State, now: datetime) -> Closed | None:
+        """Summarises and stores one batch of what is due. None if nothing is."""
+        taken, left = _next_batch(state, now)
+        if not taken:
+            return None
+        changes, still_open = recompute(self.archive, self.sink, taken, now, self._model_expected)
+        self.sink.write(changes, above=max(state[user].published for user in taken))
+        published = self.sink.next_revision()
+        return Closed(
+            changes,
+            {user: Pending(merged(left[user] + still_open[user]), published) for user in taken},
+        )
+
+
+def _next_batch(
+    state: State, now: datetime
+) -> tuple[dict[str, list[Range]], dict[str, list[Range]]]:
+    """The ranges to take and to leave. Live desktops go before anybody's backlog."""
+    due = [user for user, pending in state.items() if pending.due(now)]
+    due.sort(key=lambda user: sum((r.end - r.start for r in state[user].ranges), timedelta()))
+    taken: dict[str, list[Range]] = {}
+    left: dict[str, list[Range]] = {}
+    room = BATCH_TIME
+    for user in due:
+        if room <= timedelta():
+            break
+        taken[user], left[user] = [], []
+        for range_ in state[user].ranges:
+            if room <= timedelta() or range_.due + GRACE > now:
+                left[user].append(range_)
+                continue
+            if range_.end - range_.start > BATCH_TIME:
+                cut = floor(range_.start + BATCH_TIME, HOUR)
+                left[user].append(Range(cut, range_.end, EPOCH, range_.cause))
+                range_ = Range(range_.start, cut, range_.due, range_.cause)
+            taken[user].append(range_)
+            room -= max(range_.end - range_.start, LEAST_COST)
+    return taken, left
+
+
+def _dead_letter(event: Refused) -> DeadLetter:
+    return DeadLetter(
+        dedup_key=f"{event.id:016x}",
+        user=event.user,
+        at=event.arrived,
+        reason=event.reason,
+        source=event.source,
+        excerpt=event.excerpt,
+    )

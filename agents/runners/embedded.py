@@ -1,0 +1,103 @@
+"""One process, no servers. The archive is the log, and the open windows are in one file."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Sequence
+from typing import NoReturn
+
+import msgspec
+
+from deskstream.agents.pipeline import Pipeline
+from deskstream.agents.summaries.reviser import Reviser
+from deskstream.infra.clickhouse import ClickHouse
+from deskstream.infra.errors import Problem
+from deskstream.infra.files import replace_durably
+from deskstream.infra.settings import Settings
+from deskstream.schemas.events import Event
+from deskstream.schemas.fields import utc_now
+from deskstream.streams.archive import stamp
+from deskstream.streams.windows.pending import Pending
+
+TICK_SECONDS = 0.5
+RETRY_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+class EmbeddedRunner:
+    """The caller must hold the home folder's lock."""
+
+    def __init__(self, settings: Settings, store: ClickHouse) -> None:
+        self._settings = settings
+        self._pipeline = Pipeline(store, model_expected=bool(settings.model))
+        self._file = settings.folder("state") / f"open-windows-{store.identity()}.json"
+        self._state: dict[str, Pending] = {}
+        if self._file.exists():
+            self._state = msgspec.json.decode(self._file.read_bytes(), type=dict[str, Pending])
+        self._turn = asyncio.Lock()
+        self._reviser: Reviser | None = None
+
+    async def submit(self, events: Sequence[Event]) -> None:
+        """Returns once they are on disk."""
+        async with self._turn:
+            await asyncio.to_thread(self._accept, events)
+
+    async def close_due(self) -> None:
+        """Returns once rules have written every window that has ended."""
+        now = utc_now()
+        while True:
+            async with self._turn:
+                if not any(pending.due(now) for pending in self._state.values()):
+                    return
+                closed = await asyncio.to_thread(self._pipeline.close, self._state, utc_now())
+                if closed:
+                    await asyncio.to_thread(self._save, closed.state)
+                    if self._reviser:
+                        self._reviser.notice(closed.results)
+
+    async def settle(self) -> None:
+        """Like `close_due`, and also waits for the model."""
+        async with contextlib.AsyncExitStack() as stack:
+            if self._reviser is None and self._settings.model:
+                await self._start_reviser(stack)
+            while True:
+                busy = self._reviser and self._reviser.busy
+                await self.close_due()
+                if not (busy or (self._reviser and self._reviser.busy)):
+                    return
+                await asyncio.sleep(0.05)
+
+    async def run(self) -> NoReturn:
+        async with contextlib.AsyncExitStack() as stack:
+            await self._start_reviser(stack)
+            while True:
+                try:
+                    await self.close_due()
+                    await asyncio.sleep(TICK_SECONDS)
+                except (Problem, OSError) as problem:
+                    log.warning("%s", problem)
+                    await asyncio.sleep(RETRY_SECONDS)
+
+    async def _start_reviser(self, stack: contextlib.AsyncExitStack) -> None:
+        # Replies that were recorded before a crash go in first, so that none is asked for again.
+        await self.close_due()
+        pipeline = self._pipeline
+        reviser = Reviser(self._settings.model, pipeline.archive, pipeline.sink, self.submit)
+        stack.push_async_callback(reviser.close)
+        stack.callback(setattr, self, "_reviser", None)
+        async with self._turn:
+            self._reviser = reviser
+            await reviser.resume(lambda user: True)
+
+    def _accept(self, events: Sequence[Event]) -> None:
+        stamp(events, utc_now())
+        self._save(self._pipeline.mark(events, self._state))
+        self._pipeline.accept(events)
+
+    def _save(self, changed: dict[str, Pending]) -> None:
+        state = {
+            user: pending for user, pending in (self._state | changed).items() if pending.ranges
+        }
+        replace_durably(self._file, msgspec.json.encode(state))
+        self._state = state

@@ -1,0 +1,62 @@
+"""Faust, set up so that it commits only the offsets that we name, and fails loudly."""
+
+from pathlib import Path
+
+import faust
+import mode
+from faust.transport.drivers import aiokafka as driver
+from faust.types import TP
+
+from deskstream.infra.kafka import PARTITIONS
+
+SESSION_SECONDS = 12
+"""How long a dead worker's partitions wait for a new owner."""
+
+
+class Consumer(driver.Consumer):
+    """Faust commits what agents have seen, and also what it skips during a rebalance."""
+
+    durable: dict[TP, int]
+    """For each partition, the offset below which every record's effects are stored."""
+
+    def __post_init__(self) -> None:
+        self.durable = {}
+
+    def _new_offset(self, tp: TP) -> int | None:
+        self._acked[tp].clear()
+        self._acked_index[tp].clear()
+        return self.durable.get(tp)
+
+    def caught_up(self, tp: TP) -> bool:
+        end = self.highwater(tp)
+        done = self.durable.get(tp) or self._committed_offset.get(tp) or 0
+        return end is not None and done >= end
+
+
+class _Transport(driver.Transport):
+    Consumer = Consumer
+
+
+def faust_app(name: str, servers: str, replicas: int, folder: Path) -> faust.App:
+    app = faust.App(
+        name,
+        broker=[f"kafka://{server.strip()}" for server in servers.split(",")],
+        datadir=folder,
+        key_serializer="raw",
+        value_serializer="raw",
+        topic_partitions=PARTITIONS,
+        topic_replication_factor=replicas,
+        topic_disable_leader=True,
+        table_standby_replicas=0,
+        web_enabled=False,  # it would serve the tables to anyone, on every interface
+        agent_supervisor=mode.CrashingSupervisor,
+        stream_recovery_delay=0,
+        stream_buffer_maxsize=64,
+        broker_max_poll_records=500,
+        broker_commit_interval=1.0,
+        broker_session_timeout=SESSION_SECONDS,
+        broker_heartbeat_interval=2,
+        producer_acks=-1,
+    )
+    app.transport = _Transport(app.conf.broker_consumer, app)
+    return app

@@ -1,0 +1,230 @@
+"""A team's worker: a Faust agent reads the events, and a Faust table holds the open windows."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import Any, NoReturn, cast
+
+import faust
+import msgspec
+from faust.types import TP, Message
+
+from deskstream.agents.pipeline import Pipeline
+from deskstream.agents.runners.faust_app import Consumer, faust_app
+from deskstream.agents.summaries.reviser import Reviser
+from deskstream.infra import kafka
+from deskstream.infra.clickhouse import ClickHouse
+from deskstream.infra.errors import Problem
+from deskstream.infra.settings import Settings
+from deskstream.schemas.events import Event
+from deskstream.schemas.fields import EPOCH, TICK, utc_now
+from deskstream.schemas.results import SUMMARY_TYPES, Result
+from deskstream.streams import topics
+from deskstream.streams.archive import stamp
+from deskstream.streams.log import KafkaLog, events_in
+from deskstream.streams.windows.pending import Pending
+
+BATCH_BYTES = 4 << 20
+ROUND_SECONDS = 0.5
+RETRY_SECONDS = 3
+MAX_LAG_SECONDS = 60
+"""A partition that lags for longer closes windows by the time of the last record read."""
+
+log = logging.getLogger(__name__)
+
+
+class KafkaRunner:
+    def __init__(self, settings: Settings, store: ClickHouse, event_log: KafkaLog) -> None:
+        self._settings, self._store, self._log = settings, store, event_log
+        self._pipeline = pipeline = Pipeline(store, model_expected=bool(settings.model))
+        self._reviser = Reviser(settings.model, pipeline.archive, pipeline.sink, event_log.submit)
+        self._batch: list[Message] = []
+        self._batch_bytes = 0
+        self._full, self._room = asyncio.Event(), asyncio.Event()
+        self._turn = asyncio.Lock()
+        self._owned: set[int] = set()
+        self._state: dict[int, dict[str, Pending]] | None = None
+        """The table, decoded, by partition. None until it has been recovered."""
+        self._closed_at: dict[int, float] = {}
+        self._read_until: dict[int, datetime] = {}
+        self._read_at = time.monotonic()
+        self._unresumed: set[int] = set()
+
+    async def run(self) -> NoReturn:
+        app = await self._build_app()
+        try:
+            await app.start()
+            log.info("The worker is running")
+            while not (app.should_stop or app.crashed):
+                try:
+                    async with self._turn:
+                        more = await self._round(app.rebalancing)
+                except Problem as problem:
+                    log.warning("%s", problem)
+                    self._state, more = None, False
+                    await asyncio.sleep(RETRY_SECONDS)
+                if not more:
+                    with contextlib.suppress(TimeoutError):
+                        await asyncio.wait_for(self._full.wait(), ROUND_SECONDS)
+            raise Problem(f"the worker stopped: {app.crash_reason!r}; start it again")
+        finally:
+            self._owned = set()
+            self._room.set()
+            await self._reviser.close()
+            await asyncio.wait([asyncio.ensure_future(app.stop())], timeout=10)
+
+    async def _build_app(self) -> faust.App:
+        # Workers share partitions only if they share a store, and a new store reads from the start.
+        name = f"deskstream-{await asyncio.to_thread(self._store.identity)}"
+        replicas = await kafka.ensure_topics(self._settings.kafka, topics.ALL)
+        app = faust_app(name, self._settings.kafka, replicas, self._settings.folder("faust"))
+        self._table = app.Table(
+            "open-windows", key_type=bytes, value_type=bytes, partitions=kafka.PARTITIONS
+        )
+        self._consumer = cast(Consumer, app.consumer)
+        app.agent(app.topic(topics.EVENTS), name="windows")(self._agent)
+        app.on_partitions_revoked.connect(self._on_revoked)
+        app.on_partitions_assigned.connect(self._on_assigned)
+        return app
+
+    async def _agent(self, stream: faust.StreamT[bytes]) -> None:
+        async for event in stream.events():
+            message = event.message
+            self._batch.append(message)
+            self._batch_bytes += message.serialized_value_size + 200
+            if self._batch_bytes >= BATCH_BYTES and self._owned:
+                self._room.clear()
+                self._full.set()
+                await self._room.wait()
+
+    async def _on_revoked(self, *_: Any, **__: Any) -> None:
+        """Whoever owns the partitions next reads again from the committed offsets."""
+        async with self._turn:
+            self._owned, self._state = set(), None
+            self._batch, self._batch_bytes = [], 0
+            self._consumer.durable.clear()
+            self._room.set()
+
+    async def _on_assigned(self, *_: Any, **__: Any) -> None:
+        assigned = self._consumer.assignment()
+        self._owned = {tp.partition for tp in assigned if tp.topic == topics.EVENTS}
+        self._reviser.keep_only(lambda user: _partition(user) in self._owned)
+
+    async def _round(self, rebalancing: bool) -> bool:
+        """The one place that orders the commits. True if more is waiting."""
+        if not self._owned or (rebalancing and not self._state):
+            self._full.clear()
+            return False
+        state = self._state = self._state or await self._recover()
+
+        if batch := list(self._batch):
+            size = self._batch_bytes
+            events = await asyncio.to_thread(_events_of, batch)
+            letters = await asyncio.to_thread(self._pipeline.accept, events)
+            await self._publish(letters)
+            await self._save(self._pipeline.mark(events, _joined(state.values())), state)
+            for message in batch:
+                self._consumer.durable[message.tp] = message.offset + 1
+                self._read_until[message.partition] = _arrival(message)
+            self._read_at = time.monotonic()
+            del self._batch[: len(batch)]
+            self._batch_bytes -= size
+            self._full.clear()
+            self._room.set()
+
+        more = False
+        for now, partitions in self._clocks().items():
+            due = _joined(state[partition] for partition in partitions)
+            if closed := await asyncio.to_thread(self._pipeline.close, due, now):
+                await self._publish(closed.results)
+                await self._save(closed.state, state)
+                self._reviser.notice(closed.results)
+                more = True
+            else:
+                self._closed_at.update(dict.fromkeys(partitions, time.monotonic()))
+                await self._resume_model_work(self._unresumed.intersection(partitions))
+        return more
+
+    async def _resume_model_work(self, partitions: set[int]) -> None:
+        """Only once the log is read, since it may hold the replies."""
+        if partitions:
+            await self._reviser.resume(lambda user: _partition(user) in partitions)
+            self._unresumed -= partitions
+
+    def _clocks(self) -> dict[datetime, list[int]]:
+        """For each partition that may close windows, the time up to which it has all records."""
+        clocks: dict[datetime, list[int]] = {}
+        now, long_ago = utc_now(), time.monotonic() - MAX_LAG_SECONDS
+        # Expired records and transaction markers count as lag, but never come.
+        drained = self._read_at < long_ago and not self._batch
+        for partition in self._owned:
+            if drained or self._consumer.caught_up(TP(topics.EVENTS, partition)):
+                clocks.setdefault(now, []).append(partition)
+            elif self._closed_at[partition] < long_ago and partition in self._read_until:
+                clocks.setdefault(self._read_until[partition], []).append(partition)
+        return clocks
+
+    async def _recover(self) -> dict[int, dict[str, Pending]]:
+        """Also publishes the results that were stored, but perhaps not sent, before a failure."""
+        state: dict[int, dict[str, Pending]] = {partition: {} for partition in self._owned}
+        for key, value in self._table.data.items():
+            if value and (partition := kafka.partition_of(key)) in state:
+                state[partition][key.decode()] = msgspec.json.decode(value, type=Pending)
+        people = _joined(state.values())
+        for kind in SUMMARY_TYPES.values() if people else ():
+            after = min(pending.published for pending in people.values())
+            read = self._pipeline.sink.revised_after
+            while page := await asyncio.to_thread(read, kind, after, list(people)):
+                await self._publish([r for r in page if r.revision > people[r.user].published])
+                after = page[-1].revision
+        self._read_at = time.monotonic()
+        self._closed_at = dict.fromkeys(self._owned, self._read_at)
+        self._unresumed = set(self._owned)
+        return state
+
+    async def _publish(self, results: Sequence[Result]) -> None:
+        await self._log.producer.send(map(topics.record_of, results))
+
+    async def _save(
+        self, changed: Mapping[str, Pending], state: dict[int, dict[str, Pending]]
+    ) -> None:
+        """Assigning to the table would not tell us whether the changelog has the value."""
+        values = {
+            user.encode(): msgspec.json.encode(pending) if pending.ranges else None
+            for user, pending in changed.items()
+        }
+        send = self._table.send_changelog
+        receipts = [send(kafka.partition_of(k), k, v, "raw", "raw") for k, v in values.items()]
+        with kafka.kafka_errors(self._settings.kafka):
+            await kafka.acknowledged(receipts)
+        for user, pending in changed.items():
+            key, own = user.encode(), state[_partition(user)]
+            if pending.ranges:
+                own[user], self._table.data[key] = pending, values[key]
+            else:
+                del own[user], self._table.data[key]
+
+
+def _partition(user: str) -> int:
+    return kafka.partition_of(user.encode())
+
+
+def _joined(parts: Iterable[Mapping[str, Pending]]) -> dict[str, Pending]:
+    return {user: pending for part in parts for user, pending in part.items()}
+
+
+def _arrival(message: Message) -> datetime:
+    return EPOCH + round(message.timestamp * 1000) * TICK
+
+
+def _events_of(batch: Sequence[Message]) -> list[Event]:
+    events: list[Event] = []
+    for m in batch:
+        arrived = _arrival(m)
+        own = events_in(m.key, m.value, dict(m.headers or ()), m.partition, m.offset, arrived)
+        stamp(own, arrived)
+        events += own
+    return events

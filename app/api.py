@@ -1,0 +1,74 @@
+"""The operations over HTTP, on loopback, for whoever holds the token."""
+
+import secrets
+from typing import Annotated, Any
+
+from litestar import Litestar, Request, Response, get, post
+from litestar.connection import ASGIConnection
+from litestar.exceptions import HTTPException, NotAuthorizedException
+from litestar.params import Parameter
+
+from deskstream.app.operations import Operations
+from deskstream.infra.errors import Problem, Unavailable
+from deskstream.schemas.answers import Report, SqlFormat, SqlRequest, StoreStatus
+from deskstream.schemas.events import Refused
+from deskstream.schemas.fields import utc_now
+from deskstream.streams.intake import read_batch
+from deskstream.streams.privacy import Privacy
+
+MAX_BODY_BYTES = 32 << 20
+JSON_LINES = "application/jsonl"
+MEDIA_TYPES: dict[SqlFormat, str] = {"table": "text/plain", "csv": "text/csv", "jsonl": JSON_LINES}
+
+
+def build_api(operations: Operations, token: str) -> Litestar:
+    asker = operations.settings.user
+    privacy = Privacy(operations.settings.exclude)
+
+    def needs_token(connection: ASGIConnection[Any, Any, Any, Any], _: object) -> None:
+        given = connection.headers.get("authorization", "")
+        if not secrets.compare_digest(given.encode(), f"Bearer {token}".encode()):
+            raise NotAuthorizedException("send the home folder's `token` as a bearer token")
+
+    @post("/api/events", status_code=200, sync_to_thread=True)
+    def submit(body: bytes) -> list[Refused]:
+        events = read_batch(body, asker, utc_now(), "api")
+        operations.submit(asker, list(filter(privacy.clean, events)))
+        return [event for event in events if isinstance(event, Refused)]
+
+    @post("/api/settle", status_code=204, sync_to_thread=True)
+    def settle() -> None:
+        operations.settle(asker)
+
+    @get("/api/report", sync_to_thread=True)
+    def report(user: str | None = None, day: str | None = None, week: bool = False) -> Report:
+        return operations.report(asker, user, day, week)
+
+    @post("/api/sql", status_code=200, sync_to_thread=True)
+    def sql(data: SqlRequest) -> Response[bytes]:
+        answer = operations.sql(asker, data.query, data.format)
+        return Response(answer, media_type=MEDIA_TYPES[data.format])
+
+    @get("/api/results", sync_to_thread=True)
+    def results(topic: str, after: Annotated[int, Parameter(ge=0)] = 0) -> Response[bytes]:
+        return Response(operations.results(asker, topic, after), media_type=JSON_LINES)
+
+    @get("/api/status", sync_to_thread=True)
+    def status() -> StoreStatus:
+        return operations.status(asker)
+
+    return Litestar(
+        [submit, settle, report, sql, results, status],
+        guards=[needs_token],
+        exception_handlers={Problem: _explain, HTTPException: _explain},
+        request_max_body_size=MAX_BODY_BYTES,
+        openapi_config=None,
+        logging_config=None,
+    )
+
+
+def _explain(_: Request[Any, Any, Any], error: Exception) -> Response[dict[str, str]]:
+    if isinstance(error, HTTPException):
+        return Response({"error": error.detail}, status_code=error.status_code)
+    status = 503 if isinstance(error, Unavailable) else 400
+    return Response({"error": str(error)}, status_code=status)

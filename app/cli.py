@@ -1,0 +1,227 @@
+"""The `deskstream` command. Each command imports what it needs, so that all start quickly."""
+
+import logging
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import typer
+
+from deskstream.app.terminal import show, warn, write
+from deskstream.infra.errors import Problem
+from deskstream.infra.settings import Settings, load_settings
+from deskstream.schemas.fields import Name
+
+cli = typer.Typer(
+    help="Turns desktop activity into a work log that you can trust and query.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+tasks = typer.Typer(help="The task directory.", no_args_is_help=True, rich_markup_mode=None)
+cli.add_typer(tasks, name="tasks")
+
+User = Annotated[str | None, typer.Option(help="Default: the person at this machine.")]
+
+
+@cli.command()
+def demo() -> None:
+    """Run a synthetic day through the real pipeline, in a store of its own."""
+    from deskstream.app.demo.run import run_demo
+
+    run_demo(load_settings())
+
+
+@cli.command()
+def up() -> None:
+    """Capture this desktop and summarise it, in one process."""
+    from deskstream.app.serve import run_agents
+
+    run_agents(load_settings(), with_capture=True)
+
+
+@cli.command()
+def capture() -> None:
+    """Capture this desktop and send its events to Kafka."""
+    from deskstream.app.serve import run_capture
+
+    run_capture(_team_settings("capture"))
+
+
+@cli.command()
+def worker() -> None:
+    """Summarise a team's events from Kafka."""
+    from deskstream.app.serve import run_agents
+
+    run_agents(_team_settings("worker"), with_capture=False)
+
+
+@cli.command()
+def broker(port: Annotated[int, typer.Option(min=1, max=65535)] = 9092) -> None:
+    """Run one Apache Kafka node on loopback. Needs Java 17 and Maven."""
+    from deskstream.infra.broker import run_broker
+
+    run_broker(load_settings().folder("broker"), port)
+
+
+@cli.command()
+def ingest(
+    files: Annotated[list[Path], typer.Argument(help="JSON Lines, or - for standard input.")],
+    user: Annotated[str | None, typer.Option(help="For lines that name none.")] = None,
+    timezone: Annotated[str | None, typer.Option(help="For lines that name none.")] = None,
+) -> None:
+    """Load events from files. Bad lines are named, and the rest are kept."""
+    from deskstream.app.ingest import ingest as ingest_files
+    from deskstream.infra.zones import zone_named
+    from deskstream.streams.importers.jsonl import Importer
+
+    settings = load_settings()
+    zone = zone_named(timezone).key if timezone else settings.timezone or None
+    outcome = ingest_files(Importer(settings, _user(user, settings), zone), files)
+    refused = f", refused {outcome.refused:,}" if outcome.refused else ""
+    warn(f"{'Sent' if settings.kafka else 'Ingested'} {outcome.events:,} events{refused}")
+    raise typer.Exit(1 if outcome.refused else 0)
+
+
+@tasks.command("import")
+def import_tasks(file: Path, user: User = None) -> None:
+    """Load a task directory from YAML, in place of the person's present one."""
+    from deskstream.app.connect import event_writer
+    from deskstream.streams.importers.directory import read_directory
+
+    settings = load_settings()
+    event = read_directory(file, _user(user, settings))
+    with event_writer(settings) as append:
+        append([event])
+    warn(
+        f"Imported {len(event.directory.tasks)} tasks and {len(event.directory.behaviors)}"
+        f" behaviors for {event.user}. Time that is already summarised keeps its names"
+    )
+
+
+@cli.command()
+def report(
+    user: User = None,
+    day: Annotated[str | None, typer.Option(help="today, yesterday or 2026-03-02.")] = None,
+    week: Annotated[str | None, typer.Option(help="Any day of the week.")] = None,
+    format: Literal["text", "markdown", "json"] = "text",
+) -> None:
+    """Where the time went, what was done, blockers, and what is next."""
+    from deskstream.app.connect import connect
+    from deskstream.app.render import report_markdown, report_text
+
+    if day and week:
+        raise Problem("give --day or --week, not both")
+    settings = load_settings()
+    with connect(settings) as operations:
+        found = operations.report(settings.user, user, day or week, bool(week))
+        people = [] if found.days else operations.status(settings.user).people
+    if format == "json":
+        write(msgspec.json.encode(found) + b"\n")
+    else:
+        show(report_text(found) if format == "text" else report_markdown(found))
+    for person in [p for p in people if p.user == found.user] or people[:5]:
+        warn(f"The latest day with data: --user {person.user} --day {person.last_day}")
+    if not found.days and not people:
+        warn("The store is empty. Start with `deskstream up` or `deskstream ingest FILE`")
+
+
+@cli.command()
+def sql(query: str, format: Literal["table", "csv", "jsonl"] = "table") -> None:
+    """Run one read-only SQL query."""
+    from deskstream.app.connect import connect
+
+    settings = load_settings()
+    with connect(settings) as operations:
+        answer = operations.sql(settings.user, query, format)
+    if format == "table" or sys.stdout.isatty():
+        show(answer.decode(errors="replace"))
+    else:
+        write(answer)
+
+
+@cli.command()
+def tail(
+    topic: Annotated[str, typer.Argument(help="Such as deskstream.summaries.1h.")],
+    new: Annotated[bool, typer.Option("--new", help="Skip the results so far.")] = False,
+    follow: Annotated[bool, typer.Option(help="Wait for more.")] = True,
+) -> None:
+    """Follow results as JSON Lines."""
+    from deskstream.app.tail import tail as tail_topic
+
+    tail_topic(load_settings(), topic, new, follow)
+
+
+@cli.command()
+def status(format: Literal["text", "json"] = "text") -> None:
+    """Whether capture and the agents are running, and how fresh the data is."""
+    from deskstream.app.connect import connect
+    from deskstream.app.render import status_text
+    from deskstream.schemas.answers import Status
+    from deskstream.streams.capture.control import Control
+
+    settings = load_settings()
+    control = Control(settings)
+    found = Status(str(settings.home), control.state(), len(control.spool.waiting()))
+    try:
+        with connect(settings) as operations:
+            found.pipeline = operations.status(settings.user)
+    finally:
+        show(status_text(found) if format == "text" else msgspec.json.encode(found).decode() + "\n")
+
+
+@cli.command()
+def pause() -> None:
+    """Record nothing until `resume`, also after a restart."""
+    _set_paused(True)
+
+
+@cli.command()
+def resume() -> None:
+    """End a pause."""
+    _set_paused(False)
+
+
+def _set_paused(paused: bool) -> None:
+    from deskstream.streams.capture.control import Control
+
+    Control(load_settings()).set_paused(paused)
+    warn("Capture is paused" if paused else "Capture is no longer paused")
+
+
+def _team_settings(command: str) -> Settings:
+    settings = load_settings()
+    if not settings.kafka:
+        raise Problem(f"`{command}` needs DESKSTREAM_KAFKA; with no Kafka, run `deskstream up`")
+    return settings
+
+
+def _user(given: str | None, settings: Settings) -> str:
+    try:
+        return msgspec.convert(settings.user if given is None else given, Name)
+    except msgspec.ValidationError:
+        raise Problem("--user takes a name of 1 to 200 characters") from None
+
+
+def _set_up_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S", level=logging.ERROR)
+    logging.getLogger("deskstream").setLevel(logging.INFO)
+    # These log every failed attempt, and we report the failure once ourselves.
+    for name in ("aiokafka", "clickhouse_connect", "urllib3"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+
+
+def main() -> None:
+    os.umask(0o077)
+    _set_up_logging()
+    try:
+        cli()
+    except Problem as problem:
+        warn(f"deskstream: {problem}")
+        sys.exit(1)
+    except OSError as error:
+        warn(f"deskstream: {error.filename or 'error'}: {error.strerror or error}")
+        sys.exit(1)

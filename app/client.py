@@ -1,0 +1,57 @@
+"""The operations of the process that holds the store, called over its HTTP API."""
+
+from collections.abc import Sequence
+from http.client import HTTPConnection, HTTPException
+from urllib.parse import urlencode
+
+import msgspec
+
+from deskstream.infra.errors import Problem, Unavailable
+from deskstream.infra.ports import LOOPBACK
+from deskstream.schemas.answers import Report, SqlFormat, SqlRequest, StoreStatus
+from deskstream.schemas.events import Event
+
+
+class Client:
+    """The token says who asks, so `asker` is not sent."""
+
+    def __init__(self, port: int, token: str) -> None:
+        self._port, self._token = port, token
+
+    def submit(self, asker: str, events: Sequence[Event]) -> None:
+        self._call("events", body=msgspec.json.Encoder().encode_lines(events))
+
+    def settle(self, asker: str) -> None:
+        self._call("settle", body=b"")
+
+    def report(self, asker: str, user: str | None, day: str | None, week: bool) -> Report:
+        answer = self._call("report", user=user or asker, day=day or "today", week=int(week))
+        return msgspec.json.decode(answer, type=Report)
+
+    def sql(self, asker: str, query: str, format: SqlFormat) -> bytes:
+        return self._call("sql", body=msgspec.json.encode(SqlRequest(query, format)))
+
+    def results(self, asker: str, topic: str, after: int) -> bytes:
+        return self._call("results", topic=topic, after=after)
+
+    def status(self, asker: str) -> StoreStatus:
+        return msgspec.json.decode(self._call("status"), type=StoreStatus)
+
+    def _call(self, route: str, body: bytes | None = None, **query: str | int) -> bytes:
+        connection = HTTPConnection(LOOPBACK, self._port)
+        try:
+            connection.request(
+                "GET" if body is None else "POST",
+                f"/api/{route}?{urlencode(query)}",
+                body,
+                {"Authorization": f"Bearer {self._token}"},
+            )
+            response = connection.getresponse()
+            answer = response.read()
+        except (OSError, HTTPException):
+            raise Unavailable("the running deskstream stopped; run this command again") from None
+        finally:
+            connection.close()
+        if response.status >= 400:
+            raise Problem(msgspec.json.decode(answer).get("error", f"HTTP {response.status}"))
+        return answer

@@ -1,0 +1,149 @@
+"""Reports and status, for people to read."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from typing import NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+
+from deskstream.agents.summaries.phrases import PHRASES
+from deskstream.infra.zones import zone_named
+from deskstream.schemas.answers import Part, Report, Status
+from deskstream.schemas.fields import Language
+
+BAR_CELLS = 20
+NAME_CELLS = 36
+
+
+class _Words(NamedTuple):
+    totals: str
+    time: str
+    days: str
+    done: str
+    blockers: str
+    next: str
+    nothing: str
+
+
+_WORDS: dict[Language, _Words] = {
+    "en": _Words(
+        "Active {}, idle {}", "Time", "Days", "Done", "Blockers", "Next", "Nothing was recorded."
+    ),
+    "zh": _Words("活跃 {}，离开 {}", "时间", "每日", "完成", "阻塞", "下一步", "没有记录。"),
+}
+_MARKUP = re.compile(r"([\\`*_\[\]<>|~&!#])")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 59.5:
+        return f"{round(seconds)}s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours}h {minutes:02}m" if hours else f"{minutes}m"
+
+
+def report_text(report: Report) -> str:
+    def bars(rows: list[tuple[int, Part]]) -> list[str]:
+        names = [f"{'  ' * depth}{_one_line(part.name)}" for depth, part in rows]
+        width = min(NAME_CELLS, max(map(cell_len, names)))
+        longest = max(part.seconds for _, part in rows) or 1
+        return [
+            f"  {set_cell_size(name, width)}  {duration(part.seconds):>7}"
+            f"  {'' if depth else '█' * round(BAR_CELLS * part.seconds / longest)}".rstrip()
+            for name, (depth, part) in zip(names, rows, strict=True)
+        ]
+
+    return _report(report, "{}", "{}", bars, lambda item: f"  - {_one_line(item)}")
+
+
+def report_markdown(report: Report) -> str:
+    def bullets(rows: list[tuple[int, Part]]) -> list[str]:
+        return [f"{'  ' * n}- {_escaped(p.name)}: {duration(p.seconds)}" for n, p in rows]
+
+    return _report(report, "# {}\n", "## {}\n", bullets, lambda i: f"- {_escaped(i)}", _escaped)
+
+
+def _report(
+    report: Report,
+    title: str,
+    heading: str,
+    times: Callable[[list[tuple[int, Part]]], list[str]],
+    bullet: Callable[[str], str],
+    text: Callable[[str], str] = str,
+) -> str:
+    words, phrases = _WORDS[report.language], PHRASES[report.language]
+    one_day = report.first_day == report.last_day
+    period = f"{report.first_day}" if one_day else f"{report.first_day} – {report.last_day}"
+    lines = [title.format(text(f"{report.user} · {period} · {report.timezone}"))]
+    if not report.days:
+        return "\n".join([*lines, words.nothing, ""])
+    totals = words.totals.format(duration(report.active_seconds), duration(report.idle_seconds))
+    if one_day and report.first_active and report.last_active:
+        first, last = (
+            _local(t, report.timezone) for t in (report.first_active, report.last_active)
+        )
+        totals += f" · {first:%H:%M}–{last:%H:%M}"
+    lines.append(totals)
+
+    spent: list[tuple[int, Part]] = []
+    for category in report.time:
+        spent.append((0, Part(phrases.category(category.name), category.seconds)))
+        spent += [(1, subtask) for subtask in category.subtasks]
+    days = [(0, Part(f"{day.date}", day.active_seconds)) for day in report.days]
+    sections = {
+        words.time: times(spent) if spent else [],
+        words.days: [] if one_day else times(days),
+        words.done: list(map(bullet, report.achievements)),
+        words.blockers: list(map(bullet, report.blockers)),
+        words.next: list(map(bullet, report.next_steps)),
+    }
+    for name, body in sections.items():
+        if body:
+            lines += ["", heading.format(name), *body]
+    return "\n".join([*lines, ""])
+
+
+def status_text(status: Status) -> str:
+    capture, pipeline = status.capture, status.pipeline
+    recording = ": ".join(filter(None, [capture.state, capture.detail]))
+    if capture.state == "recording":
+        at = capture.last_text_at
+        recording += (
+            f", text last read at {at.astimezone():%H:%M:%S}" if at else ", no text read yet"
+        )
+    rows = [
+        ("Home", status.home),
+        ("Capture", recording),
+        ("Spool", f"{status.spooled_batches} batches waiting"),
+    ]
+    if pipeline:
+        model = pipeline.model or "none (rules only)"
+        if pipeline.awaiting_model:
+            model += f", {pipeline.awaiting_model} windows waiting"
+        if pipeline.model_error:
+            model += f", last call failed: {pipeline.model_error}"
+        rows += [
+            (
+                "Runner",
+                pipeline.runner + (", running" if pipeline.running else ", not running here"),
+            ),
+            ("Store", f"{pipeline.store}, {pipeline.events:,} events"),
+            ("Dead letters", f"{pipeline.dead_letters:,}"),
+            ("Model", model),
+        ]
+        for person in pipeline.people:
+            until = _local(person.summarised_until, person.timezone)
+            rows.append(("Person", f"{person.user}, summarised until {until:%Y-%m-%d %H:%M %Z}"))
+    return "".join(f"{name:<13}{_one_line(value)}\n" for name, value in rows)
+
+
+def _local(time: datetime, zone: str) -> datetime:
+    return time.astimezone(zone_named(zone))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\1", _one_line(text))

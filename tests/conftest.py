@@ -1,0 +1,52 @@
+from contextlib import closing
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from deskstream.infra.clickhouse import ClickHouse
+from deskstream.infra.settings import Settings
+from tests.support import desktop as desktops
+from tests.support.cli import Deskstream
+from tests.support.model_server import model_server
+from tests.support.servers import kafka_broker
+from tests.support.stages import Stages
+
+quick = settings(deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+settings.register_profile("quick", quick, max_examples=60)
+settings.register_profile("long", quick, max_examples=1500, derandomize=False)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def store(tmp_path_factory):
+    """A process can have only one embedded store."""
+    with closing(ClickHouse(Settings(home=tmp_path_factory.mktemp("store")))) as clickhouse:
+        yield clickhouse
+
+
+@pytest.fixture
+def stages(store):
+    return Stages(store)
+
+
+@pytest.fixture
+def deskstream(tmp_path):
+    return Deskstream(tmp_path / "home")
+
+
+@pytest.fixture
+def kafka(tmp_path):
+    with kafka_broker(tmp_path / "broker") as (address, _):
+        yield address
+
+
+@pytest.fixture
+def model():
+    with model_server() as server:
+        yield server
+
+
+@pytest.fixture
+def desktop():
+    with desktops.desktop() as running:
+        yield running

@@ -1,0 +1,66 @@
+"""ClickHouse's engine behind as much of its HTTP protocol as clickhouse-connect uses.
+
+Usage: clickhouse_http.py FOLDER PORT
+"""
+
+import asyncio
+import re
+import sys
+import tempfile
+
+import chdb
+from aiohttp import web
+
+TRANSPORT_OPTIONS = re.compile(r"query|database|param_|wait_end|client_protocol|.*http_")
+
+
+def quoted(text):
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
+def execute(folder, options, body):
+    connection = chdb.connect(folder)
+    try:
+        if database := options.get("database"):
+            connection.query(f"USE `{database}`")
+        if names := [name for name in options if not TRANSPORT_OPTIONS.match(name)]:
+            connection.query("SET " + ", ".join(f"{n} = {quoted(options[n])}" for n in names))
+        request = options.get("query", "").encode() + b"\n" + body
+        if insert := re.match(rb"\s*(INSERT INTO \S+) +FORMAT (\w+)\s", request):
+            with tempfile.NamedTemporaryFile() as rows:
+                rows.write(request[insert.end() :])
+                rows.flush()
+                into, fmt = insert[1].decode(), insert[2].decode()
+                connection.query(f"{into} FROM INFILE {quoted(rows.name)} FORMAT {fmt}")
+            return b""
+        sql = request.decode()
+        fmt = re.search(r"FORMAT (\w+)\s*$", sql)
+        values = {n.removeprefix("param_"): v for n, v in options.items() if n.startswith("param_")}
+        return connection.query(sql, fmt[1] if fmt else "TabSeparated", params=values).bytes()
+    finally:
+        connection.close()
+
+
+def serve(folder, port):
+    async def answer(request):
+        options, body = dict(request.query), b""
+        if request.content_type == "multipart/form-data":
+            options.update(await request.post())
+        else:
+            body = await request.read()
+        try:
+            return web.Response(body=await asyncio.to_thread(execute, folder, options, body))
+        except RuntimeError as error:
+            code = re.search(r"Code: (\d+)", str(error))
+            headers = {"X-ClickHouse-Exception-Code": code[1] if code else "0"}
+            return web.Response(status=500, text=str(error), headers=headers)
+
+    engine = chdb.connect(folder)  # keeps the engine up between requests
+    app = web.Application(client_max_size=1 << 28)
+    app.router.add_route("*", "/", answer)
+    web.run_app(app, host="127.0.0.1", port=port, print=None, shutdown_timeout=1)
+    engine.close()
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1], int(sys.argv[2]))

@@ -1,0 +1,73 @@
+"""A real X server with a window manager, and real windows on it."""
+
+import os
+import subprocess
+import time
+from contextlib import contextmanager
+
+from tests.support.cli import eventually
+
+
+class Desktop:
+    def __init__(self):
+        self._processes = []
+        self.env = dict(os.environ, LC_ALL="C.UTF-8")
+        server = self.start(
+            *("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp"),
+            "-noreset",
+            stdout=subprocess.PIPE,
+        )
+        self.server = server
+        self.display = self.env["DISPLAY"] = ":" + server.stdout.readline().decode().strip()
+        self.start("openbox")
+        eventually(lambda: self.xdotool("get_num_desktops"))
+
+    def start(self, *command, stdout=subprocess.DEVNULL):
+        process = subprocess.Popen(command, env=self.env, stdout=stdout, stderr=subprocess.DEVNULL)
+        self._processes.append(process)
+        return process
+
+    def xdotool(self, *args):
+        done = subprocess.run(["xdotool", *args], env=self.env, capture_output=True, text=True)
+        return done.stdout.strip()
+
+    def window(self, title):
+        found = eventually(lambda: self.xdotool("search", "--onlyvisible", "--name", title))
+        return found.split()[-1]
+
+    def terminal(self, title, app="XTerm", place="52x8+20+20", shows=""):
+        """A window that shows what is typed into it."""
+        looks = ("-fa", "DejaVu Sans Mono", "-fs", "14", "-bg", "white", "-fg", "black")
+        script = ("sh", "-c", 'printf %s "$0"; cat >/dev/null', shows)
+        self.start("xterm", "-class", app, "-T", title, "-geometry", place, *looks, "-e", *script)
+        return self.window(title)
+
+    def chromium(self, profile, page, *options):
+        quiet = "--disable-background-networking --disable-component-update --disable-sync"
+        flags = f"--disable-gpu --disable-quic --no-first-run {quiet}".split()
+        if os.geteuid() == 0:
+            flags.append("--no-sandbox")
+        return self.start("chromium", *flags, f"--user-data-dir={profile}", *options, page.as_uri())
+
+    def focus(self, window):
+        """Returns the time at which it had the focus."""
+        self.xdotool("windowactivate", "--sync", window)
+        return time.time()
+
+    def type(self, text):
+        self.xdotool("type", "--delay", "15", text)
+        self.xdotool("key", "Return")
+
+    def close(self):
+        for process in reversed(self._processes):
+            process.terminate()
+            process.wait()
+
+
+@contextmanager
+def desktop():
+    running = Desktop()
+    try:
+        yield running
+    finally:
+        running.close()

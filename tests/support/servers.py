@@ -1,0 +1,66 @@
+"""Real servers on loopback, started for a test and stopped after it."""
+
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, TopicPartition
+
+from deskstream.infra.kafka import PARTITIONS
+from deskstream.infra.ports import free_port
+from tests.support.cli import Deskstream, eventually, stop
+
+
+def _wait_for(port, process):
+    def listening():
+        assert process.poll() is None, "the server did not start"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    eventually(listening, seconds=300)
+
+
+@contextmanager
+def kafka_broker(folder, port=None):
+    """Gives the address, and the process."""
+    port = port or free_port()
+    process = Deskstream(folder).spawn("broker", "--port", port, stderr=subprocess.DEVNULL)
+    try:
+        _wait_for(port, process)
+        time.sleep(1)
+        yield f"127.0.0.1:{port}", process
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def clickhouse_server(folder, port=None):
+    port = port or free_port()
+    script = Path(__file__).with_name("clickhouse_http.py")
+    process = subprocess.Popen([sys.executable, script, folder, str(port)])
+    try:
+        _wait_for(port, process)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        stop(process)
+
+
+def read_topic(servers, topic):
+    """Every record so far, as a client that knows nothing of deskstream reads it."""
+    settings = {"bootstrap.servers": servers, "group.id": "outsider", "enable.partition.eof": True}
+    consumer = Consumer(settings)
+    consumer.assign([TopicPartition(topic, n, OFFSET_BEGINNING) for n in range(PARTITIONS)])
+    records, ended = [], set()
+    while len(ended) < PARTITIONS:
+        record = consumer.poll(30)
+        if record.error():
+            assert record.error().code() == KafkaError._PARTITION_EOF
+            ended.add(record.partition())
+        else:
+            records.append(record)
+    consumer.close()
+    return records

@@ -1,0 +1,43 @@
+"""The stages on a real store, driven by hand, with a clock that the test sets."""
+
+import json
+import uuid
+from datetime import UTC, datetime
+
+from deskstream.agents.pipeline import Pipeline
+from deskstream.schemas.events import Refused
+from deskstream.schemas.results import SUMMARY_TYPES
+from deskstream.streams.archive import stamp
+from deskstream.streams.intake import read_batch
+
+LATER = datetime(2026, 12, 1, tzinfo=UTC)
+
+
+class Stages:
+    """Each has a person of its own, so that many can share one store."""
+
+    def __init__(self, store, model_expected=False):
+        self.user = uuid.uuid4().hex
+        self.pipeline = Pipeline(store, model_expected)
+        self.state = {}
+
+    def deliver(self, events, now=LATER):
+        """Returns the results that follow."""
+        lines = "\n".join(json.dumps(event | {"user": self.user}) for event in events)
+        parsed = read_batch(lines.encode(), self.user, now, "test")
+        assert not [event for event in parsed if isinstance(event, Refused)]
+        stamp(parsed, now)
+        self.state |= self.pipeline.mark(parsed, self.state)
+        self.pipeline.accept(parsed)
+        return self.tick(now)
+
+    def tick(self, now):
+        results = []
+        while closed := self.pipeline.close(self.state, now):
+            results += closed.results
+            self.state = {u: p for u, p in (self.state | closed.state).items() if p.ranges}
+        return results
+
+    def rows(self, level):
+        start, end = datetime(2000, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)
+        return self.pipeline.sink.current(SUMMARY_TYPES[level], self.user, start, end)
