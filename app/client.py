@@ -52,6 +52,8 @@ class Client:
             raise Unavailable("the running deskstream stopped; run this command again") from None
         finally:
             connection.close()
-        if response.status >= 400:
-            raise Problem(msgspec.json.decode(answer).get("error", f"HTTP {response.status}"))
+        if response.status in (400, 401, 413, 503):
+            raise Problem(msgspec.json.decode(answer)["error"])
+        if response.status >= 300:
+            raise Problem(f"the running deskstream failed (HTTP {response.status}); see its log")
         return answer

@@ -2,23 +2,19 @@
 
 import asyncio
 import contextlib
-import logging
 import signal
 import socket
-from collections.abc import AsyncIterator, Coroutine, Iterator
+from collections.abc import AsyncIterator, Coroutine
 from typing import TYPE_CHECKING, Any
 
 from deskstream.app.home import Home
 from deskstream.infra.errors import Problem
-from deskstream.infra.ports import LOOPBACK, listen
+from deskstream.infra.ports import listen
 from deskstream.infra.settings import Settings
 from deskstream.schemas.events import Submit
 
 if TYPE_CHECKING:
-    from deskstream.app.operations import Operations
     from deskstream.infra.clickhouse import ClickHouse
-
-log = logging.getLogger(__name__)
 
 Job = Coroutine[Any, Any, Any]
 
@@ -54,9 +50,6 @@ def run_capture(settings: Settings) -> None:
 async def _agents(
     settings: Settings, store: "ClickHouse", api: socket.socket | None, with_capture: bool
 ) -> None:
-    from deskstream.app.operations import Operations
-
-    loop = asyncio.get_running_loop()
     async with contextlib.AsyncExitStack() as stack:
         submit: Submit
         if settings.kafka:
@@ -64,49 +57,23 @@ async def _agents(
             from deskstream.streams.log import kafka_log
 
             event_log = await stack.enter_async_context(kafka_log(settings.kafka))
-            submit, embedded = event_log.submit, None
+            submit, summarise = event_log.submit, None
             jobs: list[Job] = [KafkaRunner(settings, store, event_log).run()]
         else:
             from deskstream.agents.runners.embedded import EmbeddedRunner
 
             embedded = EmbeddedRunner(settings, store)
-            submit, jobs = embedded.submit, [embedded.run()]
-
-        def wait_for(job: Any) -> None:
-            asyncio.run_coroutine_threadsafe(job, loop).result()
+            submit, summarise, jobs = embedded.submit, embedded.close_due, [embedded.run()]
 
         if api:
-            operations = Operations(
-                settings,
-                store,
-                lambda events: wait_for(submit(events)),
-                lambda: wait_for(embedded.settle()) if embedded else None,
-                running=True,
-            )
-            jobs.append(_serve_api(operations, api))
+            from deskstream.app.api_server import serve_api
+
+            jobs.append(serve_api(settings, store, api, submit, summarise))
         if with_capture:
             from deskstream.streams.capture.service import capture
 
             jobs.append(capture(settings, lambda: contextlib.nullcontext(submit)))
         await _together(jobs)
-
-
-async def _serve_api(operations: "Operations", api: socket.socket) -> None:
-    import uvicorn
-
-    from deskstream.app.api import build_api
-
-    class Server(uvicorn.Server):
-        @contextlib.contextmanager
-        def capture_signals(self) -> Iterator[None]:
-            yield
-
-    home, port = Home(operations.settings), api.getsockname()[1]
-    app = build_api(operations, home.token())
-    server = Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
-    home.announce(port)
-    log.info("The API is at http://%s:%d. Try `deskstream status`", LOOPBACK, port)
-    await server.serve([api])
 
 
 async def _together(jobs: list[Job]) -> None:

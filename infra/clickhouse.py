@@ -46,7 +46,7 @@ READ_ONLY = {
 
 _READS = re.compile(r"\(*(SELECT|WITH|SHOW|DESCRIBE|EXPLAIN|EXISTS)\b")
 # `readonly` does not stop the embedded engine from reading or writing files in these ways.
-_FILES = re.compile(r"\bINTO OUTFILE\b|\b(?i:file\w*|catboostEvaluate)`?\(|\bAPPLY\W+(?i:file)")
+_FILES = re.compile(r"\bINTO OUTFILE\b|\b(?:file|catboostEvaluate)\b", re.IGNORECASE)
 
 T = TypeVar("T")
 Parameters = Mapping[str, Any]
@@ -105,8 +105,10 @@ class ClickHouse:
         # The engine's own parser strips comments and literals, and refuses a second statement.
         parse = "SELECT formatQuerySingleLine({sql:String}) AS sql_, normalizeQuery(sql_)"
         statement, shape = msgspec.json.decode(self.raw(parse, {"sql": sql}, "JSONCompactEachRow"))
-        if not _READS.match(shape) or _FILES.search(shape):
-            raise Problem("SQL is read-only and cannot touch files; use SELECT, SHOW or DESCRIBE")
+        if not _READS.match(shape):
+            raise Problem("SQL is read-only here; use SELECT, SHOW or DESCRIBE")
+        if found := _FILES.search(shape):
+            raise Problem(f"SQL cannot touch files here; leave out `{found[0]}`, also as a name")
         if re.search(r" FORMAT \w+( SETTINGS .*)?$", shape):
             raise Problem("leave FORMAT out of the query, and choose one with --format")
         with self._reader_lock, self._errors():

@@ -12,7 +12,7 @@ _NAMES = (
     r"pass(?:word|wd|phrase|code)|pwd(?!=/)|secret|token|credentials?"
     r"|(?:api|access|private|secret|account|auth)[ _-]?key|密码|口令|密钥|秘钥|验证码"
 )
-_VALUE = r"""(?P<secret>"[^"]{1,200}"|'[^']{1,200}'|[^\s&"'，。]{3,})"""
+_VALUE = r"""(?!\[redacted])(?P<secret>"[^"]{1,200}"|'[^']{1,200}'|[^\s&"'，。]{3,})"""
 
 
 def _passes_luhn(number: str) -> bool:

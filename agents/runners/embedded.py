@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from datetime import datetime
 from typing import NoReturn
 
 import msgspec
@@ -48,7 +49,7 @@ class EmbeddedRunner:
         now = utc_now()
         while True:
             async with self._turn:
-                if not any(pending.due(now) for pending in self._state.values()):
+                if not self._anything_due(now):
                     return
                 closed = await asyncio.to_thread(self._pipeline.close, self._state, utc_now())
                 if closed:
@@ -57,20 +58,18 @@ class EmbeddedRunner:
                         self._reviser.notice(closed.results)
 
     async def settle(self) -> None:
-        """Like `close_due`, and also waits for the model."""
-        async with contextlib.AsyncExitStack() as stack:
-            if self._reviser is None and self._settings.model:
-                await self._start_reviser(stack)
-            while True:
-                busy = self._reviser and self._reviser.busy
-                await self.close_due()
-                if not (busy or (self._reviser and self._reviser.busy)):
-                    return
-                await asyncio.sleep(0.05)
+        """For a process that is about to end: like `close_due`, and also waits for the model."""
+        await self.close_due()
+        if self._settings.model:
+            async with self._revising() as reviser:
+                while reviser.busy or self._anything_due(utc_now()):
+                    await self.close_due()
+                    await asyncio.sleep(0.05)
 
     async def run(self) -> NoReturn:
-        async with contextlib.AsyncExitStack() as stack:
-            await self._start_reviser(stack)
+        # Replies that were recorded before a crash go in first, so that none is asked for again.
+        await self.close_due()
+        async with self._revising():
             while True:
                 try:
                     await self.close_due()
@@ -79,16 +78,21 @@ class EmbeddedRunner:
                     log.warning("%s", problem)
                     await asyncio.sleep(RETRY_SECONDS)
 
-    async def _start_reviser(self, stack: contextlib.AsyncExitStack) -> None:
-        # Replies that were recorded before a crash go in first, so that none is asked for again.
-        await self.close_due()
+    @contextlib.asynccontextmanager
+    async def _revising(self) -> AsyncIterator[Reviser]:
         pipeline = self._pipeline
         reviser = Reviser(self._settings.model, pipeline.archive, pipeline.sink, self.submit)
-        stack.push_async_callback(reviser.close)
-        stack.callback(setattr, self, "_reviser", None)
-        async with self._turn:
-            self._reviser = reviser
-            await reviser.resume(lambda user: True)
+        try:
+            async with self._turn:
+                self._reviser = reviser
+                await reviser.resume(lambda user: True)
+            yield reviser
+        finally:
+            self._reviser = None
+            await reviser.close()
+
+    def _anything_due(self, now: datetime) -> bool:
+        return any(pending.due(now) for pending in self._state.values())
 
     def _accept(self, events: Sequence[Event]) -> None:
         stamp(events, utc_now())

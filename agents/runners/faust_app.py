@@ -1,5 +1,6 @@
 """Faust, set up so that it commits only the offsets that we name, and fails loudly."""
 
+import logging
 from pathlib import Path
 
 import faust
@@ -11,6 +12,8 @@ from deskstream.infra.kafka import PARTITIONS
 
 SESSION_SECONDS = 12
 """How long a dead worker's partitions wait for a new owner."""
+
+logging.getLogger(__name__).setLevel(logging.ERROR)  # Faust logs as the module of each subclass
 
 
 class Consumer(driver.Consumer):

@@ -1,36 +1,74 @@
-"""Chromium's private windows look like any other to X11. Only a badge in the toolbar tells.
+"""Chromium's private windows look like any other to X11. Only their toolbar tells.
 
-So such a browser's window counts as private until its toolbar has been read and shows no badge.
+So such a browser's window counts as private until its toolbar shows that it is not. A private
+toolbar is always dark, and has a badge unless the window is too narrow for one.
 """
 
+import os
 import re
 from dataclasses import dataclass
+from functools import partial
 
-from deskstream.streams.capture.desktop import Desktop, Sample, toolbar_height
+import numpy as np
+
+from deskstream.streams.capture.desktop import Desktop, Pixels, Sample, toolbar_height
+from deskstream.streams.capture.ocr import Line
 from deskstream.streams.capture.reader import Reader
 from deskstream.streams.catalogue import CHROMIUM_BROWSERS, app_key
 
 CLEAN_LOOKS = 2
 """One look may catch a toolbar that is only half drawn."""
+LIGHT = 150
+# In heights of a tab's title, so that they hold at any scale.
+TOOLBAR_LINES = 3.5
+WIDTH_FOR_BADGE = 33
 
 _BROWSERS = frozenset(CHROMIUM_BROWSERS.split(", "))
+_BADGE_LANGUAGES = {"c", "posix", "en", "zh", "ja", "de", "fr", "es", "pt", "it", "nl", "pl"}
 _BADGE = re.compile(
-    r"n[ck][oó]gnit|inprivate|\bpriva(?:te|t|do|da)\b|priv[ée]e?\b|an[oô]nim|\btor\b|gizli"
-    r"|无痕|無痕|隐私|隐身|シークレット",
-    re.IGNORECASE,
+    r"n[ck][oó]gnit|priva[tcd]|privé|an[oô]nim|\btor\b|无痕|無痕|隐私|隐身|シークレット", re.I
 )
+_ADDRESS = re.compile(r"\S*\w[/.]\w\S*")
+
+
+def is_private(top: Pixels, lines: list[Line]) -> bool | None:
+    """From the top of a window and the text in it. None if that does not tell."""
+    if not (words := [line for line in lines if len(line.text) > 3]):
+        return None
+    left, upper, right, lower = words[0].box
+    if np.median(top[upper:lower, left:right, :3]) > LIGHT:
+        return False
+    height = lower - upper
+    bar = [line for line in lines if lower < line.box[1] < upper + TOOLBAR_LINES * height]
+    if any(_BADGE.search(_ADDRESS.sub("", line.text)) for line in bar):
+        return True
+    wide = top.shape[1] >= WIDTH_FOR_BADGE * height
+    return False if bar and wide and _language() in _BADGE_LANGUAGES else None
+
+
+def _language() -> str:
+    names = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    return re.split(r"[_.:@]", next(filter(None, names), "C"))[0].lower()
 
 
 @dataclass
 class _Window:
     clean_looks: int = 0
-    badge: bool = False
+    private: bool = False
     looking: bool = False
+    unclear: bytes = b""
+    """A sample of the last pixels that told nothing, so that they are not read again."""
 
-    def saw(self, text: str) -> None:
-        self.badge = bool(_BADGE.search(text))
-        self.clean_looks += bool(text) and not self.badge
+    def saw(self, top: Pixels, lines: list[Line]) -> None:
+        verdict = is_private(top, lines)
+        self.private = verdict is True
+        self.clean_looks += verdict is False
+        self.unclear = _thumbnail(top) if verdict is None else b""
         self.looking = False
+
+
+def _thumbnail(pixels: Pixels) -> bytes:
+    return pixels[::8, ::8].tobytes()
 
 
 class IncognitoCheck:
@@ -44,13 +82,14 @@ class IncognitoCheck:
         if sample.window not in self._windows:
             self._windows = {n: w for n, w in self._windows.items() if self._desktop.exists(n)}
         window = self._windows.setdefault(sample.window, _Window())
-        if window.badge or window.clean_looks >= CLEAN_LOOKS:
-            return window.badge
+        if window.private or window.clean_looks >= CLEAN_LOOKS:
+            return window.private
         # Pop-ups, apps and full screen have no toolbar to vouch for them, and so stay private.
         if sample.has_toolbar and not window.looking:
             frame = self._desktop.grab(sample)
             if frame and frame.whole_top:
-                window.looking = True
                 top = frame.pixels[: toolbar_height(len(frame.pixels))]
-                self._reader.glance(top, window.saw)
+                if _thumbnail(top) != window.unclear:
+                    window.looking = True
+                    self._reader.glance(top, partial(window.saw, top))
         return True

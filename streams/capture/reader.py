@@ -8,7 +8,7 @@ from functools import cached_property
 
 from deskstream.schemas.events import Screen
 from deskstream.streams.capture.desktop import Pixels
-from deskstream.streams.capture.ocr import Ocr
+from deskstream.streams.capture.ocr import Line, Ocr
 from deskstream.streams.privacy import Privacy
 
 MAX_WAITING = 4
@@ -24,7 +24,7 @@ class Reader:
     def __init__(self, privacy: Privacy, emit: Callable[[Screen], None]) -> None:
         self._privacy, self._emit = privacy, emit
         self._waiting: dict[int, tuple[Screen, Pixels]] = {}
-        self._urgent: list[tuple[Pixels, Callable[[str], None]]] = []
+        self._urgent: list[tuple[Pixels, Callable[[list[Line]], None]]] = []
         self._changed = threading.Condition()
         self._stopping = False
         self._last: tuple[str, str, str] | None = None
@@ -39,7 +39,7 @@ class Reader:
                 del self._waiting[next(iter(self._waiting))]
             self._changed.notify()
 
-    def glance(self, pixels: Pixels, then: Callable[[str], None]) -> None:
+    def glance(self, pixels: Pixels, then: Callable[[list[Line]], None]) -> None:
         """Reads ahead of the waiting frames, and records nothing."""
         with self._changed:
             self._urgent.append((pixels, then))
@@ -70,7 +70,7 @@ class Reader:
                     screen, pixels = self._waiting.pop(next(iter(self._waiting)))
             try:
                 if urgent:
-                    urgent[1]("\n".join(line.text for line in self._ocr.read(urgent[0])))
+                    urgent[1](self._ocr.read(urgent[0]))
                 else:
                     ocr, began = self._ocr, time.thread_time()
                     self._read(ocr, screen, pixels)

@@ -1,6 +1,7 @@
 """An X11 desktop."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -19,6 +20,10 @@ from deskstream.streams.capture.desktop import Frame, Sample, toolbar_height
 MAX_TITLE = 2000
 MIN_SIDE = 16
 
+_COMPOUND_RUN = re.compile(
+    rb"\x1b%G([^\x1b]*)|(\x1b\$\([A-D][!-~]*)|\x1b[ -/]*[0-~]|([^\x1b]+?)(?=\x1b|\Z)"
+)
+
 
 class _Area(NamedTuple):
     left: int
@@ -30,6 +35,15 @@ class _Area(NamedTuple):
         left, top = max(self.left, other.left), max(self.top, other.top)
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return _Area(left, top, right, bottom) if left < right and top < bottom else None
+
+
+def _compound_text(data: bytes) -> str:
+    """What xterm uses: Latin-1, with runs of UTF-8 and of ISO 2022 between escape codes."""
+    return "".join(
+        (utf8 + iso2022).decode("utf-8" if utf8 else "iso2022_jp_2", "replace")
+        + plain.decode("latin-1")
+        for utf8, iso2022, plain in _COMPOUND_RUN.findall(data)
+    )
 
 
 class X11:
@@ -167,8 +181,12 @@ class X11:
         return found.value if found else None
 
     def _text(self, window: Window, name: str) -> str:
-        value = self._property(window, name)
-        return value.decode(errors="replace")[:MAX_TITLE] if isinstance(value, bytes) else ""
+        found = window.get_full_property(self._display.get_atom(name), X.AnyPropertyType)
+        if not found or not isinstance(found.value, bytes):
+            return ""
+        if found.property_type == self._display.get_atom("UTF8_STRING"):
+            return found.value.decode(errors="replace")[:MAX_TITLE]
+        return _compound_text(found.value)[:MAX_TITLE]
 
     @contextmanager
     def _connected(self) -> Iterator[None]:

@@ -1,0 +1,68 @@
+"""Serves the API beside a runner, from the process that holds the store."""
+
+import asyncio
+import contextlib
+import logging
+import socket
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent import futures
+
+import uvicorn
+from litestar.concurrency import set_asyncio_executor
+
+from deskstream.app.api import build_api
+from deskstream.app.home import Home
+from deskstream.app.operations import Operations
+from deskstream.infra.clickhouse import ClickHouse
+from deskstream.infra.errors import Unavailable
+from deskstream.infra.ports import LOOPBACK
+from deskstream.infra.settings import Settings
+from deskstream.schemas.events import Submit
+
+log = logging.getLogger(__name__)
+
+
+class _Server(uvicorn.Server):
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # the process has more to stop than this
+
+
+async def serve_api(
+    settings: Settings,
+    store: ClickHouse,
+    listener: socket.socket,
+    submit: Submit,
+    summarise: Callable[[], Awaitable[None]] | None,
+) -> None:
+    """Runs until cancelled, and then answers the requests that are under way."""
+    loop = asyncio.get_running_loop()
+
+    def wait_for(work: Awaitable[None]) -> None:
+        future = asyncio.run_coroutine_threadsafe(asyncio.wait_for(work, None), loop)
+        while not futures.wait([future], timeout=0.2).done:
+            if server.should_exit:
+                raise Unavailable("the running deskstream is stopping; run this command again")
+        future.result()
+
+    operations = Operations(
+        settings,
+        store,
+        lambda events: wait_for(submit(events)),
+        lambda: wait_for(summarise()) if summarise else None,
+        running=True,
+    )
+    # Requests wait for the runner, so they must not take up the threads that it needs.
+    # Litestar refuses this call on a thread whose loop is running.
+    await asyncio.to_thread(set_asyncio_executor, futures.ThreadPoolExecutor(16, "api"))
+    home, port = Home(settings), listener.getsockname()[1]
+    app = build_api(operations, home.token())
+    server = _Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
+    home.announce(port)
+    log.info("The API is at http://%s:%d. Try `deskstream status`", LOOPBACK, port)
+    serving = asyncio.create_task(server.serve([listener]))
+    try:
+        await asyncio.shield(serving)
+    finally:
+        server.should_exit = True
+        await asyncio.wait([serving], timeout=5)

@@ -1,0 +1,169 @@
+"""Real windows on a real X server, read by the real OCR."""
+
+import json
+import time
+
+import pytest
+
+from deskstream.infra.ports import free_port
+from deskstream.streams.capture.desktop import toolbar_height
+from deskstream.streams.capture.incognito import is_private
+from deskstream.streams.capture.ocr import Ocr
+from deskstream.streams.capture.x11 import X11
+from tests.support.cli import Deskstream, eventually
+from tests.support.servers import kafka_broker, read_topic
+
+TOKEN = "ghp_" + "aB3dE5gH7jK9mN2pQ2sT4vW6yZ8cF5hJ"
+
+
+def stored_events(deskstream):
+    return [json.loads(row["body"]) for row in deskstream.sql("SELECT body FROM events")]
+
+
+def everything(deskstream):
+    return json.dumps(stored_events(deskstream), ensure_ascii=False)
+
+
+def test_typed_words_and_seconds_reach_the_summaries(desktop, kafka, tmp_path):
+    """One desktop, recorded at once by `up`, and by `capture` through Kafka to a worker."""
+    alone = Deskstream(tmp_path / "alone")
+    client, server = (Deskstream(tmp_path / name, kafka=kafka) for name in ("client", "server"))
+    alone.env["DISPLAY"] = client.env["DISPLAY"] = desktop.display
+    editor = desktop.terminal("invoice.py - billing", "Code")
+    chat = desktop.terminal("planning", "Slack", "52x8+20+260")
+    vault = desktop.terminal("Bank.kdbx", "KeePassXC", "30x4+700+500", shows="vault walrus")
+    desktop.focus(vault)
+
+    with alone.running("up"), server.running("worker"), client.running("capture"):
+        time.sleep(3)
+        began = desktop.focus(editor)
+        desktop.type("quarterly invoice totals")
+        desktop.type(TOKEN)
+        time.sleep(12)
+        switched = desktop.focus(chat)
+        desktop.type("launch moves to thursday")
+        time.sleep(7)
+        ended = desktop.focus(vault)
+        assert "recording" in alone.run("status").stdout
+
+        for holder in (alone, server):
+            closed = f"SELECT count() FROM summaries_2min WHERE window_end > {int(ended) + 2}"
+            eventually(lambda h=holder, q=closed: h.value(q), seconds=150, every=2)
+            rows = holder.sql("SELECT app, sum(seconds) AS total FROM activity GROUP BY app")
+            seconds = {row["app"]: row["total"] for row in rows}
+            assert seconds.keys() == {"Code", "Slack", "Private"}
+            assert seconds["Code"] == pytest.approx(switched - began, abs=1.5)
+            assert seconds["Slack"] == pytest.approx(ended - switched, abs=1.5)
+            for words in ("quarterly invoice totals", "launch moves to thursday", "[redacted]"):
+                eventually(lambda h=holder, w=words: w in json.dumps(h.rows()["2min"]))
+
+    sent = "".join(record.value().decode() for record in read_topic(kafka, "deskstream.events"))
+    for record in (sent, everything(alone)):
+        assert not [word for word in (TOKEN[6:16], "walrus", "kdbx", "KeePass") if word in record]
+
+
+def test_events_wait_in_the_spool_while_kafka_is_away_and_none_is_taken_in_a_pause(
+    desktop, deskstream, tmp_path
+):
+    port = free_port()
+    deskstream.set(kafka=f"127.0.0.1:{port}")
+    deskstream.env["DISPLAY"] = desktop.display
+    desktop.focus(desktop.terminal("notes", shows="written offline"))
+    spool = deskstream.home / "spool"
+
+    def spooled():
+        return "".join(file.read_text() for file in spool.glob("*.jsonl"))
+
+    with deskstream.running("capture") as process:
+        eventually(lambda: "written offline" in spooled())
+        deskstream.run("pause")
+        time.sleep(2)
+        desktop.type("off the record")
+        desktop.focus(desktop.terminal("diary"))
+        time.sleep(4)
+        assert "paused" in deskstream.run("status").stdout
+        process.kill()
+    assert "diary" not in spooled() and "record" not in spooled()
+
+    with kafka_broker(tmp_path / "broker", port) as (kafka, _), deskstream.running("capture"):
+        eventually(lambda: not list(spool.glob("*.jsonl")))
+        sent = b"".join(record.value() for record in read_topic(kafka, "deskstream.events"))
+    assert b"written offline" in sent and b'"focus"' in sent
+
+
+def test_an_incognito_window_of_chromium_leaves_only_time(desktop, deskstream, tmp_path):
+    deskstream.env["DISPLAY"] = desktop.display
+    public = deskstream.file(
+        "a.html", "<meta charset=utf-8><title>Harbour</title><h1>明天开组会</h1>"
+    )
+    private = deskstream.file("b.html", "<title>Clinic</title><h1>diagnosis</h1>")
+
+    with deskstream.running("up"):
+        desktop.chromium(tmp_path / "one", private, "--incognito")
+        desktop.focus(desktop.window("Clinic"))
+        time.sleep(12)
+        desktop.chromium(tmp_path / "two", public)
+        desktop.focus(desktop.window("Harbour"))
+        eventually(lambda: "明天开组会" in everything(deskstream), seconds=90, every=1)
+
+    assert '"Private"' in everything(deskstream)
+    assert "Clinic" not in everything(deskstream) and "diagnosis" not in everything(deskstream)
+
+
+@pytest.mark.parametrize(
+    ("options", "verdicts"),
+    [
+        ("--force-dark-mode", {False}),
+        ("--window-size=520,400", {False}),
+        ("--incognito --force-device-scale-factor=2", {True}),
+        ("--incognito --window-size=520,400", {True, None}),
+    ],
+)
+def test_what_a_toolbar_tells(desktop, deskstream, monkeypatch, tmp_path, options, verdicts):
+    monkeypatch.setenv("DISPLAY", desktop.display)
+    monkeypatch.setenv("LANGUAGE", "en")
+    page = deskstream.file("private.html", "<title>Private equity</title>")
+    desktop.chromium(tmp_path / "profile", page, *options.split())
+    desktop.focus(desktop.window("Private equity"))
+    x11, ocr = X11(), Ocr()
+
+    def drawn():
+        pixels = x11.grab(x11.sample()).pixels
+        lines = ocr.read(top := pixels[: toolbar_height(len(pixels))])
+        return any("equity" in line.text for line in lines) and (top, lines)
+
+    assert is_private(*eventually(drawn)) in verdicts
+    x11.close()
+
+
+def test_covering_windows_are_blanked_and_locks_and_closed_windows_are_seen(desktop, monkeypatch):
+    monkeypatch.setenv("DISPLAY", desktop.display)
+    below = desktop.terminal("café 笔记 ok ✓", shows="visible words")
+    above = desktop.terminal("vault", "KeePassXC", "20x2+200+120", shows="walrus")
+    desktop.xdotool("windowfocus", "--sync", below, "windowraise", above)
+    x11 = X11()
+    sample = eventually(lambda: (found := x11.sample()).window == int(below) and found)
+
+    assert (sample.app, sample.title, sample.locked) == ("XTerm", "café 笔记 ok ✓", False)
+    pixels = eventually(lambda: not (p := x11.grab(sample).pixels)[120, 250].any() and [p])[0]
+    assert [line.text for line in Ocr().read(pixels) if len(line.text) > 2] == ["visible words"]
+
+    desktop.focus(above)
+    assert x11.grab(sample) is None
+    desktop.xdotool("windowkill", below, "windowkill", above)
+    eventually(lambda: x11.sample().app == "Desktop")
+    assert x11.grab(sample) is None
+
+    desktop.start("i3lock", "--nofork")
+    eventually(lambda: x11.sample().locked)
+    x11.close()
+
+
+def test_up_outlives_its_display_and_says_so(desktop, deskstream):
+    deskstream.env["DISPLAY"] = desktop.display
+    desktop.focus(desktop.terminal("notes", shows="hello"))
+    with deskstream.running("up"):
+        eventually(lambda: "hello" in everything(deskstream))
+        desktop.server.terminate()
+        eventually(lambda: "unavailable" in deskstream.run("status").stdout)
+    assert any(event["type"] == "focus" for event in stored_events(deskstream))

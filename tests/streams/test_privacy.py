@@ -1,0 +1,96 @@
+import time
+
+import pytest
+
+from deskstream.streams.privacy import Privacy
+from deskstream.streams.redaction import redact
+
+# Built from parts, so that no scanner takes this file for a leak.
+NOISE = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0hJ2lN4"
+SECRETS = [
+    ("key {} here", "AKIA" + "Q7RSTUVWXY234567"),
+    ("{}", "ghp_" + NOISE),
+    ("密钥{}请保存", "sk-" + "proj-" + NOISE),
+    ("{}", "sk-" + "abcdefghij0123456789abcdefghij"),
+    ("{}", "xoxb-" + "1234567890-abcdefghijkl"),
+    ("cookie {}", "eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.abc"),
+    ("Authorization: Bearer {}", "abcdefghijklmnopqrstuvwxyz"),
+    ("export DB_PASSWORD={}", "hunter2"),
+    ("AWS_SECRET_ACCESS_KEY = {}", "plainvalue"),
+    ('"api_key": {},', '"two words"'),
+    ("my password is {}", "tr0ub4dor"),
+    ("mysql --password {} db", "tr0ub4dor"),
+    ("密码：{}", "abc12345"),
+    ("postgres://me:{}@db/prod", "p@ss"),
+    ("https://example.org/cb?code={}&x=1", "a1b2c3d4"),
+    ("https://example.org/?access_token={}&x=1", "a1b2c3d4"),
+    ("card {} exp", "4111 1111 1111 1111"),
+    ("卡号{}。", "4111111111111111"),
+    ("{}", "3782-822463-10005"),
+    ("SSN {}", "123-45-6789"),
+    ("身份证{}", "11010519491231002X"),
+    ("IBAN {}", "DE89 3704 0044 0532 0130 00"),
+    ("value {}", NOISE),
+]
+
+
+@pytest.mark.parametrize(("line", "secret"), SECRETS)
+def test_secrets_are_removed_and_the_rest_is_kept(line, secret):
+    cleaned = redact(line.format(secret))
+    assert cleaned == line.format("[redacted]")
+    assert redact(cleaned) == cleaned
+
+
+def test_a_private_key_goes_whole_and_the_lines_stay():
+    begin, end = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
+    assert (
+        redact(f"{begin}\n{'A' * 64}\nAQAB==\n{end}") == f"{begin}\n[redacted]\n[redacted]\n{end}"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "invoice.py - billing - Visual Studio Code",
+        "commit 4f2a9c1d8e7b6a5f4e3d2c1b0a9f8e7d6c5b4a39",
+        "src/main/java/com/Example2/BillingServiceFactory.java",
+        "Order 4111 1111 1111 1112 at 2026-03-02 09:00:00.123456",
+        "task-runner-for-the-nightly-billing-job",
+        "Reset your password - Help Centre",
+        "123e4567-e89b-12d3-a456-426614174000",
+        "明天下午两点在新主楼B座512开组会",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "unit", ["a", "1", "1111 ", "token_", "://a:", "sk-", "eyJ", "pwd=x ", "A1b"]
+)
+def test_no_line_of_the_greatest_size_runs_long(unit):
+    began = time.process_time()
+    redact(unit * (256_000 // len(unit)))
+    assert time.process_time() - began < 5
+
+
+@pytest.mark.parametrize(
+    ("app", "title"),
+    [
+        ("KeePassXC", "Work.kdbx"),
+        ("1Password.exe", "Bank"),
+        ("org.gnome.World.Secrets", "Safe"),
+        ("firefox", "Bank — Mozilla Firefox Private Browsing"),
+        ("firefox", "银行 — Mozilla Firefox 隐私浏览"),
+        ("msedge.exe", "Bank - [InPrivate] - Microsoft Edge"),
+        ("Google Chrome", "Bank - Google Chrome (Incognito)"),
+        ("Google-chrome", "Vaults | Bitwarden Web vault - Google Chrome"),
+        ("Slack", "Project FALCON"),
+    ],
+)
+def test_excluded_windows_keep_no_name(app, title):
+    assert Privacy(["falcon"]).window(app, title, "https://bank.example") == ("Private", "", "")
+
+
+def test_work_that_only_mentions_a_vault_is_recorded():
+    assert Privacy().window("Code", "keepass_import.py") == ("Code", "keepass_import.py", "")
