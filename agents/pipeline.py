@@ -20,7 +20,7 @@ from deskstream.streams.sink import Sink
 from deskstream.streams.windows.grid import floor
 from deskstream.streams.windows.pending import GRACE, Pending, Range, merged, ranges_of
 
-BATCH_TIME = timedelta(hours=96)
+BATCH_TIME = timedelta(hours=48)
 """The person-time that one call to `close` summarises, which bounds its memory."""
 LEAST_COST = timedelta(minutes=15)
 

@@ -1,5 +1,6 @@
 """The `deskstream` command. Each command imports what it needs, so that all start quickly."""
 
+import gc
 import logging
 import os
 import sys
@@ -216,6 +217,8 @@ def _set_up_logging() -> None:
 
 def main() -> None:
     os.umask(0o077)
+    # A batch is many objects with no cycles, which the default threshold scans again and again.
+    gc.set_threshold(100_000)
     _set_up_logging()
     try:
         cli()

@@ -29,6 +29,7 @@ SETTINGS: dict[str, Any] = {
     # Batches are small, and a second thread would cost more than it saves.
     "input_format_parallel_parsing": 0,
     "output_format_parallel_formatting": 0,
+    "max_block_size": 4096,  # rows are wide, and a block is held several times over
     "session_timezone": "UTC",
 }
 MAX_QUERY_SECONDS = 120

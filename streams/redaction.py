@@ -30,7 +30,7 @@ def _looks_random(text: str) -> bool:
 
 # A rule is a cheap sign that it may apply, its pattern, and a check on what the pattern found.
 # Patterns start at a word's edge or a literal, so that no line makes one run long.
-_LONG_RUN, _DIGITS = r"[\w+/=.-]{15}", r"\d{4}"
+_LONG_RUN, _DIGITS = r"[!-~]{15}", r"[0-9][0-9]{3}"
 _RULES: list[tuple[str, str, Callable[[str], bool]]] = [
     (
         _LONG_RUN,
