@@ -1,6 +1,7 @@
 """Reads YAML that people typed into a struct, naming the line and key of any mistake."""
 
 import difflib
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +14,8 @@ from deskstream.infra.errors import Problem
 MAX_BYTES = 200_000
 MAX_VALUES = 100_000
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+_COMMA = re.compile(r" ?[,，、] ?")
 
 T = TypeVar("T")
 
@@ -50,16 +53,20 @@ class _Reader:
             return self._fields(node, kind)
         if isinstance(kind, inspect.CollectionType):
             items = node.value if isinstance(node, yaml.SequenceNode) else [node]
-            return [self.value(item, kind.item_type) for item in items if item.value != ""]
+            values = [self.value(item, kind.item_type) for item in items if item.value != ""]
+            if isinstance(kind.item_type, inspect.StrType):
+                # `match: a, b` and `[甲，乙]` are lists to the person who types them.
+                return [word for text in values for word in _COMMA.split(text) if word]
+            return values
         if not isinstance(node, yaml.ScalarNode):
             raise self._problem(node, "expected one value; put text with `:` or `[` in quotes")
-        text = node.value.strip()
+        text = " ".join(node.value.split())
         return FLAGS.get(text.lower(), text) if isinstance(kind, inspect.BoolType) else text
 
     def _fields(self, node: yaml.Node, kind: inspect.StructType) -> dict[str, Any]:
         known = {field.name: field.type for field in kind.fields}
         if isinstance(node, yaml.ScalarNode) and "name" in known:
-            return {"name": node.value.strip()}
+            return {"name": self.value(node, known["name"])}
         if not isinstance(node, yaml.MappingNode):
             raise self._problem(node, f"expected `key: value` lines, of {', '.join(known)}")
         fields: dict[str, Any] = {}

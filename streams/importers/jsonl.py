@@ -45,8 +45,8 @@ class Importer:
                     yield event
 
     def _completed(self, fields: dict[str, Any]) -> dict[str, Any]:
-        if fields.get("user") is None:
-            fields["user"] = self.user
+        user = fields.get("user")
+        fields["user"] = (user.strip() if isinstance(user, str) else user) or self.user
         if fields.get("device") is None:
             fields["device"] = "imported"
         if fields.get("timezone") is None:
@@ -85,6 +85,8 @@ def _lines(file: IO[bytes], name: str) -> Iterator[bytes]:
     line = file.readline(MAX_LINE_BYTES + 1).removeprefix(codecs.BOM_UTF8)
     if b"\0" in line[:64]:
         raise Problem(f"{name}: not UTF-8 text; unpack it, or save it as UTF-8")
+    if line.strip() == b"[" or line.lstrip().startswith(b"[{"):
+        raise Problem(f"{name}: a JSON array; write one object to a line, as `jq -c '.[]'` does")
     while line:
         rest = line
         while rest and not rest.endswith(b"\n"):

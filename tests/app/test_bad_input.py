@@ -68,9 +68,14 @@ def test_a_file_saved_on_windows_with_short_lines_reads_the_same(deskstream):
 def test_a_bad_file_does_not_stop_the_next(deskstream):
     wide = deskstream.file("wide.jsonl", line().decode().encode("utf-16"))
 
-    done = deskstream.run("ingest", "absent.jsonl", wide, "-", input=line().decode(), status=1)
+    array = deskstream.file("array.json", json.dumps([focus(0, 1)], indent=2))
+
+    done = deskstream.run(
+        "ingest", "absent.jsonl", array, wide, "-", input=line().decode(), status=1
+    )
 
     assert "absent.jsonl: No such file" in done.stderr and "save it as UTF-8" in done.stderr
+    assert "array.json: a JSON array" in done.stderr
     assert deskstream.value(TOTAL) == 60
 
 
@@ -92,13 +97,15 @@ def test_a_mistake_in_the_settings_is_named(deskstream, config, message):
 
 
 def test_task_names_are_text_whatever_they_look_like(tmp_path):
-    text = "tasks:\n- name: No\n  match: 1.10\n  done: yes\n  subtasks:\n- 2026\n- name: 计费\n"
+    text = (
+        "tasks:\n- name: No\n  match: 1.10，账单\n  done: yes\n  subtasks:\n- 2026\n- name: 计费\n"
+    )
     (file := tmp_path / "tasks.yaml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
 
     tasks = read_directory(file, "me").directory.tasks
 
     assert [(task.name, task.match, task.done) for task in tasks] == [
-        ("No", ("1.10",), True),
+        ("No", ("1.10", "账单"), True),
         ("2026", (), False),
         ("计费", (), False),
     ]
