@@ -29,6 +29,8 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     timezone: str = ""
     language: Language = msgspec.field(default_factory=_machine_language)
     exclude: tuple[Name, ...] = ()
+    activitywatch_port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 0
+    """Where ActivityWatch's watchers may report. 0 is off."""
 
 
 class Settings(Config, frozen=True, kw_only=True):
