@@ -5,17 +5,20 @@ Now and then it calls `close`, publishes the results, and only then saves the ne
 step can be repeated, so a crash between any two does no harm.
 """
 
+import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from deskstream.agents.summaries.recompute import recompute
+from deskstream.agents.learning.teacher import Teachers
+from deskstream.agents.summaries.recompute import Recomputed, Sources, recompute
 from deskstream.infra.clickhouse import ClickHouse
+from deskstream.infra.errors import Problem
 from deskstream.schemas.events import Event, Refused
 from deskstream.schemas.fields import EPOCH, HOUR
 from deskstream.schemas.results import DeadLetter, Summary
-from deskstream.streams.archive import Archive
+from deskstream.streams.archive import Archive, stamp
 from deskstream.streams.sink import Sink
 from deskstream.streams.windows.grid import floor
 from deskstream.streams.windows.pending import GRACE, Pending, Range, merged, ranges_of
@@ -23,6 +26,8 @@ from deskstream.streams.windows.pending import GRACE, Pending, Range, merged, ra
 BATCH_TIME = timedelta(hours=48)
 """The person-time that one call to `close` summarises, which bounds its memory."""
 LEAST_COST = timedelta(minutes=15)
+
+log = logging.getLogger(__name__)
 
 State = Mapping[str, Pending]
 
@@ -37,7 +42,8 @@ class Pipeline:
     def __init__(self, store: ClickHouse, model_expected: bool) -> None:
         self.archive = Archive(store)
         self.sink = Sink(store)
-        self._model_expected = model_expected
+        self.sources = Sources(self.archive, self.sink, Teachers(self.archive), model_expected)
+        self._store = store
 
     def mark(self, events: Sequence[Event], state: State) -> dict[str, Pending]:
         """The new state of the people whose windows these events touch."""
@@ -63,13 +69,40 @@ class Pipeline:
         taken, left = _next_batch(state, now)
         if not taken:
             return None
-        changes, still_open = recompute(self.archive, self.sink, taken, now, self._model_expected)
+        changes, still_open, progress = self._recompute(taken, now)
         self.sink.write(changes, above=max(state[user].published for user in taken))
+        self._store.insert("replay_progress", progress)
         published = self.sink.next_revision()
         return Closed(
             changes,
             {user: Pending(merged(left[user] + still_open[user]), published) for user in taken},
         )
+
+    def _recompute(self, ranges: dict[str, list[Range]], now: datetime) -> Recomputed:
+        """A fault that one person's events set off must not stop everybody, again and again."""
+        try:
+            return recompute(self.sources, ranges, now)
+        except (Problem, OSError, MemoryError):
+            raise
+        except Exception as fault:
+            reason = f"could not be summarised ({fault!r:.200}); `replay` tries again"
+        whole = Recomputed([], {user: [] for user in ranges}, [])
+        jobs = [(user, range_) for user, own in ranges.items() for range_ in own]
+        if len(ranges) > 1:
+            for user, own in ranges.items():
+                part = self._recompute({user: own}, now)
+                whole.changes.extend(part.changes)
+                whole.still_open.update(part.still_open)
+                whole.progress.extend(part.progress)
+            return whole
+        refusals: list[Event] = [
+            Refused(user=user, reason=reason, source=f"{r.start} to {r.end}", excerpt="")
+            for user, r in jobs
+        ]
+        log.error("Events of %s %s", *ranges, reason)
+        stamp(refusals, now)
+        self.accept(refusals)
+        return whole
 
 
 def _next_batch(

@@ -10,8 +10,18 @@ from litestar.params import Parameter
 
 from deskstream.app.operations import Operations
 from deskstream.infra.errors import Problem, Unavailable
-from deskstream.schemas.answers import Report, SqlFormat, SqlRequest, StoreStatus
-from deskstream.schemas.events import Refused
+from deskstream.schemas.answers import (
+    Difference,
+    Estimate,
+    ReplayProgress,
+    ReplayRequest,
+    Report,
+    SqlFormat,
+    SqlRequest,
+    StoreStatus,
+)
+from deskstream.schemas.directory import Directory
+from deskstream.schemas.events import Refused, Replay
 from deskstream.schemas.fields import utc_now
 from deskstream.streams.intake import read_batch
 from deskstream.streams.privacy import Privacy
@@ -49,6 +59,34 @@ def build_api(operations: Operations, token: str) -> Litestar:
         answer = operations.sql(asker, data.query, data.format)
         return Response(answer, media_type=MEDIA_TYPES[data.format])
 
+    @get("/api/timesheet", sync_to_thread=True)
+    def timesheet(
+        user: str | None = None,
+        week: str | None = None,
+        step: Annotated[int, Parameter(query="round", ge=0)] = 0,
+    ) -> Response[bytes]:
+        return Response(operations.timesheet(asker, user, week, step), media_type="text/csv")
+
+    @get("/api/directory", sync_to_thread=True)
+    def directory(user: str | None = None) -> Directory:
+        return operations.directory(asker, user or asker)
+
+    @post("/api/replay/plan", status_code=200, sync_to_thread=True)
+    def plan_replay(data: ReplayRequest) -> list[Replay]:
+        return operations.plan_replay(asker, data)
+
+    @post("/api/replay/estimate", status_code=200, sync_to_thread=True)
+    def estimate_replay(data: list[Replay]) -> Estimate:
+        return operations.estimate_replay(asker, data)
+
+    @post("/api/replay/compare", status_code=200, sync_to_thread=True)
+    def compare_replay(data: list[Replay]) -> list[Difference]:
+        return operations.compare_replay(asker, data)
+
+    @get("/api/replay/progress", sync_to_thread=True)
+    def replay_progress(replay: str) -> ReplayProgress:
+        return operations.replay_progress(asker, replay)
+
     @get("/api/results", sync_to_thread=True)
     def results(topic: str, after: Annotated[int, Parameter(ge=0)] = 0) -> Response[bytes]:
         return Response(operations.results(asker, topic, after), media_type=JSON_LINES)
@@ -58,7 +96,10 @@ def build_api(operations: Operations, token: str) -> Litestar:
         return operations.status(asker)
 
     return Litestar(
-        [submit, settle, report, sql, results, status],
+        [
+            *(submit, settle, report, timesheet, directory, sql, results, status),
+            *(plan_replay, estimate_replay, compare_replay, replay_progress),
+        ],
         guards=[needs_token],
         exception_handlers={Problem: _explain, HTTPException: _explain},
         request_max_body_size=MAX_BODY_BYTES,

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import socket
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Iterator
 from concurrent import futures
 
 import uvicorn
@@ -13,11 +13,11 @@ from litestar.concurrency import set_asyncio_executor
 from deskstream.app.api import build_api
 from deskstream.app.home import Home
 from deskstream.app.operations import Operations
+from deskstream.app.runners import Runner
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Unavailable
 from deskstream.infra.ports import LOOPBACK
 from deskstream.infra.settings import Settings
-from deskstream.schemas.events import Submit
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +32,8 @@ async def serve_api(
     settings: Settings,
     store: ClickHouse,
     listener: socket.socket,
-    submit: Submit,
-    summarise: Callable[[], Awaitable[None]] | None,
+    runner: Runner,
+    quiet: bool = False,
 ) -> None:
     """Runs until cancelled, and then answers the requests that are under way."""
     loop = asyncio.get_running_loop()
@@ -48,9 +48,10 @@ async def serve_api(
     operations = Operations(
         settings,
         store,
-        lambda events: wait_for(submit(events)),
-        lambda: wait_for(summarise()) if summarise else None,
-        running=True,
+        lambda events: wait_for(runner.submit(events)),
+        lambda: wait_for(runner.close_due()),
+        running=not quiet,
+        model_busy=runner.model_busy,
     )
     # Requests wait for the runner, so they must not take up the threads that it needs.
     # Litestar refuses this call on a thread whose loop is running.
@@ -59,10 +60,12 @@ async def serve_api(
     app = build_api(operations, home.token())
     server = _Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
     home.announce(port)
-    log.info("The API is at http://%s:%d. Try `deskstream status`", LOOPBACK, port)
+    if not quiet:
+        log.info("The API is at http://%s:%d. Try `deskstream status`", LOOPBACK, port)
     serving = asyncio.create_task(server.serve([listener]))
     try:
         await asyncio.shield(serving)
     finally:
         server.should_exit = True
+        await asyncio.to_thread(store.cancel_reads)
         await asyncio.wait([serving], timeout=5)

@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,22 +11,16 @@ from typing import Annotated, Literal
 import msgspec
 import typer
 
+from deskstream.app.commands import corrections, replay, tasks
+from deskstream.app.commands.options import User, group, user_of
 from deskstream.app.terminal import show, warn, write
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings, load_settings
-from deskstream.schemas.fields import Name
 
-cli = typer.Typer(
-    help="Turns desktop activity into a work log that you can trust and query.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-tasks = typer.Typer(help="The task directory.", no_args_is_help=True, rich_markup_mode=None)
-cli.add_typer(tasks, name="tasks")
-
-User = Annotated[str | None, typer.Option(help="Default: the person at this machine.")]
+cli = group("Turns desktop activity into a work log that you can trust and query.")
+cli.add_typer(corrections.commands)
+cli.add_typer(replay.commands)
+cli.add_typer(tasks.commands, name="tasks")
 
 
 @cli.command()
@@ -75,32 +70,18 @@ def ingest(
     timezone: Annotated[str | None, typer.Option(help="For lines that name none.")] = None,
 ) -> None:
     """Load events from files. Bad lines are named, and the rest are kept."""
+    from deskstream.app.connect import wait_for_model
     from deskstream.app.ingest import ingest as ingest_files
     from deskstream.infra.zones import zone_named
     from deskstream.streams.importers.jsonl import Importer
 
     settings = load_settings()
     zone = zone_named(timezone).key if timezone else settings.timezone or None
-    outcome = ingest_files(Importer(settings, _user(user, settings), zone), files)
+    outcome = ingest_files(Importer(settings, user_of(user, settings), zone), files)
     refused = f", refused {outcome.refused:,}" if outcome.refused else ""
     warn(f"{'Sent' if settings.kafka else 'Ingested'} {outcome.events:,} events{refused}")
+    wait_for_model(settings)
     raise typer.Exit(1 if outcome.refused else 0)
-
-
-@tasks.command("import")
-def import_tasks(file: Path, user: User = None) -> None:
-    """Load a task directory from YAML, in place of the person's present one."""
-    from deskstream.app.connect import event_writer
-    from deskstream.streams.importers.directory import read_directory
-
-    settings = load_settings()
-    event = read_directory(file, _user(user, settings))
-    with event_writer(settings) as append:
-        append([event])
-    warn(
-        f"Imported {len(event.directory.tasks)} tasks and {len(event.directory.behaviors)}"
-        f" behaviors for {event.user}. Time that is already summarised keeps its names"
-    )
 
 
 @cli.command()
@@ -119,15 +100,29 @@ def report(
     settings = load_settings()
     with connect(settings) as operations:
         found = operations.report(settings.user, user, day or week, bool(week))
-        people = [] if found.days else operations.status(settings.user).people
+        people = [] if found.days or found.manual else operations.status(settings.user).people
     if format == "json":
         write(msgspec.json.encode(found) + b"\n")
     else:
         show(report_text(found) if format == "text" else report_markdown(found))
     for person in [p for p in people if p.user == found.user] or people[:5]:
         warn(f"The latest day with data: --user {person.user} --day {person.last_day}")
-    if not found.days and not people:
+    if not (found.days or found.manual or people):
         warn("The store is empty. Start with `deskstream up` or `deskstream ingest FILE`")
+
+
+@cli.command()
+def timesheet(
+    week: Annotated[str | None, typer.Option(help="Any day of the week.")] = None,
+    user: Annotated[str | None, typer.Option(help="Default: everyone.")] = None,
+    step: Annotated[int, typer.Option("--round", min=0, max=480, help="Minutes.")] = 0,
+) -> None:
+    """Hours by person, day and task, as CSV."""
+    from deskstream.app.connect import connect
+
+    settings = load_settings()
+    with connect(settings) as operations:
+        _write_data(operations.timesheet(settings.user, user, week, step))
 
 
 @cli.command()
@@ -137,11 +132,10 @@ def sql(query: str, format: Literal["table", "csv", "jsonl"] = "table") -> None:
 
     settings = load_settings()
     with connect(settings) as operations:
+        # The engine does not notice Python's handler, and a read leaves nothing to tidy.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
         answer = operations.sql(settings.user, query, format)
-    if format == "table" or sys.stdout.isatty():
-        show(answer.decode(errors="replace"))
-    else:
-        write(answer)
+    _write_data(answer, for_people=format == "table")
 
 
 @cli.command()
@@ -186,6 +180,13 @@ def resume() -> None:
     _set_paused(False)
 
 
+def _write_data(data: bytes, for_people: bool = False) -> None:
+    if for_people or sys.stdout.isatty():
+        show(data.decode(errors="replace"))
+    else:
+        write(data)
+
+
 def _set_paused(paused: bool) -> None:
     from deskstream.streams.capture.control import Control
 
@@ -198,13 +199,6 @@ def _team_settings(command: str) -> Settings:
     if not settings.kafka:
         raise Problem(f"`{command}` needs DESKSTREAM_KAFKA; with no Kafka, run `deskstream up`")
     return settings
-
-
-def _user(given: str | None, settings: Settings) -> str:
-    try:
-        return msgspec.convert(settings.user if given is None else given, Name)
-    except msgspec.ValidationError:
-        raise Problem("--user takes a name of 1 to 200 characters") from None
 
 
 def _set_up_logging() -> None:

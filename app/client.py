@@ -2,14 +2,27 @@
 
 from collections.abc import Sequence
 from http.client import HTTPConnection, HTTPException
+from typing import TypeVar
 from urllib.parse import urlencode
 
 import msgspec
 
 from deskstream.infra.errors import Problem, Unavailable
 from deskstream.infra.ports import LOOPBACK
-from deskstream.schemas.answers import Report, SqlFormat, SqlRequest, StoreStatus
-from deskstream.schemas.events import Event
+from deskstream.schemas.answers import (
+    Difference,
+    Estimate,
+    ReplayProgress,
+    ReplayRequest,
+    Report,
+    SqlFormat,
+    SqlRequest,
+    StoreStatus,
+)
+from deskstream.schemas.directory import Directory
+from deskstream.schemas.events import Event, Replay
+
+T = TypeVar("T")
 
 
 class Client:
@@ -28,6 +41,26 @@ class Client:
         answer = self._call("report", user=user or asker, day=day or "today", week=int(week))
         return msgspec.json.decode(answer, type=Report)
 
+    def timesheet(self, asker: str, user: str | None, week: str | None, step: int) -> bytes:
+        return self._call("timesheet", user=user or "", week=week or "today", round=step)
+
+    def directory(self, asker: str, user: str) -> Directory:
+        return msgspec.json.decode(self._call("directory", user=user), type=Directory)
+
+    def plan_replay(self, asker: str, request: ReplayRequest) -> list[Replay]:
+        return self._post("replay/plan", request, list[Replay])
+
+    def estimate_replay(self, asker: str, plan: list[Replay]) -> Estimate:
+        return self._post("replay/estimate", plan, Estimate)
+
+    def compare_replay(self, asker: str, plan: list[Replay]) -> list[Difference]:
+        return self._post("replay/compare", plan, list[Difference])
+
+    def replay_progress(self, asker: str, replay: str) -> ReplayProgress:
+        return msgspec.json.decode(
+            self._call("replay/progress", replay=replay), type=ReplayProgress
+        )
+
     def sql(self, asker: str, query: str, format: SqlFormat) -> bytes:
         return self._call("sql", body=msgspec.json.encode(SqlRequest(query, format)))
 
@@ -36,6 +69,9 @@ class Client:
 
     def status(self, asker: str) -> StoreStatus:
         return msgspec.json.decode(self._call("status"), type=StoreStatus)
+
+    def _post(self, route: str, body: object, into: type[T]) -> T:
+        return msgspec.json.decode(self._call(route, msgspec.json.encode(body)), type=into)
 
     def _call(self, route: str, body: bytes | None = None, **query: str | int) -> bytes:
         connection = HTTPConnection(LOOPBACK, self._port)

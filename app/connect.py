@@ -1,11 +1,13 @@
 """Gives a command the operations: a running server's, or its own."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AsyncExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
 from deskstream.app.client import Client
 from deskstream.app.home import Home
+from deskstream.app.terminal import warn
 from deskstream.infra.settings import Settings
 from deskstream.schemas.events import Event
 
@@ -27,8 +29,23 @@ def connect(settings: Settings) -> Iterator["Client | Operations"]:
 
 
 @contextmanager
+def connect_to_agents(settings: Settings, *, live: bool) -> Iterator["Client | Operations"]:
+    """For long work. If nothing holds the store, this runs the agents and the API meanwhile."""
+    home = Home(settings)
+    with ExitStack() as stack:
+        if not home.exclusive:
+            yield stack.enter_context(_own_operations(settings))
+        elif port := stack.enter_context(home.hold()):
+            yield Client(port, home.token())
+        else:
+            from deskstream.app.background import agents_meanwhile
+
+            yield Client(stack.enter_context(agents_meanwhile(settings, live)), home.token())
+
+
+@contextmanager
 def event_writer(settings: Settings) -> Iterator[Append]:
-    """On leaving, the events are summarised (embedded) or acknowledged (Kafka)."""
+    """On leaving, rules have summarised the events (embedded), or Kafka has acknowledged them."""
     if settings.kafka:
         with _kafka_writer(settings) as append:
             yield append
@@ -36,6 +53,22 @@ def event_writer(settings: Settings) -> Iterator[Append]:
         with connect(settings) as operations:
             yield lambda events: operations.submit(settings.user, events)
             operations.settle(settings.user)
+
+
+def wait_for_model(settings: Settings) -> None:
+    """If no running process will have the model revise the new windows, this one does."""
+    if settings.kafka or not settings.model:
+        return
+    with connect(settings) as operations:
+        status = operations.status(settings.user)
+    if status.running or not status.awaiting_model:
+        return
+    warn(f"Rules have written every window. Asking {settings.model} about {status.awaiting_model}")
+    with connect_to_agents(settings, live=True) as operations:
+        while operations.status(settings.user).model_busy:
+            time.sleep(0.2)
+        if left := operations.status(settings.user).awaiting_model:
+            warn(f"{left} windows still wait for the model, and `deskstream up` will revise them")
 
 
 @contextmanager
@@ -62,20 +95,18 @@ def _own_operations(settings: Settings) -> Iterator["Operations"]:
                 settings,
                 store,
                 lambda events: loop.run(runner.submit(events)),
-                lambda: loop.run(runner.settle()),
+                lambda: loop.run(runner.close_due()),
             )
 
 
 @contextmanager
 def _kafka_writer(settings: Settings) -> Iterator[Append]:
-    import asyncio
+    from anyio.from_thread import start_blocking_portal
 
     from deskstream.streams.log import kafka_log
 
-    with asyncio.Runner() as loop:
-        stack = AsyncExitStack()
-        try:
-            log = loop.run(stack.enter_async_context(kafka_log(settings.kafka)))
-            yield lambda events: loop.run(log.submit(events))
-        finally:
-            loop.run(stack.aclose())
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(kafka_log(settings.kafka)) as log,
+    ):
+        yield lambda events: portal.call(log.submit, events)

@@ -10,6 +10,7 @@ from rich.cells import cell_len, set_cell_size
 from deskstream.agents.summaries.phrases import PHRASES
 from deskstream.infra.zones import zone_named
 from deskstream.schemas.answers import Part, Report, Status
+from deskstream.schemas.directory import Directory, Entry
 from deskstream.schemas.fields import Language
 
 BAR_CELLS = 20
@@ -24,13 +25,36 @@ class _Words(NamedTuple):
     blockers: str
     next: str
     nothing: str
+    manual: str
+    focus: str
+    focus_line: str
 
 
 _WORDS: dict[Language, _Words] = {
     "en": _Words(
-        "Active {}, idle {}", "Time", "Days", "Done", "Blockers", "Next", "Nothing was recorded."
+        "Active {}, idle {}",
+        "Time",
+        "Days",
+        "Done",
+        "Blockers",
+        "Next",
+        "Nothing was recorded.",
+        "Entered by hand",
+        "Focus",
+        "{} in runs of 25 minutes or more. Longest run: {}, {}. Task switches: {}",
     ),
-    "zh": _Words("活跃 {}，离开 {}", "时间", "每日", "完成", "阻塞", "下一步", "没有记录。"),
+    "zh": _Words(
+        "活跃 {}，离开 {}",
+        "时间",
+        "每日",
+        "完成",
+        "阻塞",
+        "下一步",
+        "没有记录。",
+        "手工补录",
+        "专注",
+        "25 分钟以上的连续工作共 {}。最长一段：{}，{}。任务切换：{} 次",
+    ),
 }
 _MARKUP = re.compile(r"([\\`*_\[\]<>|~&!#])")
 
@@ -75,7 +99,7 @@ def _report(
     one_day = report.first_day == report.last_day
     period = f"{report.first_day}" if one_day else f"{report.first_day} – {report.last_day}"
     lines = [title.format(text(f"{report.user} · {period} · {report.timezone}"))]
-    if not report.days:
+    if not (report.days or report.manual):
         return "\n".join([*lines, words.nothing, ""])
     totals = words.totals.format(duration(report.active_seconds), duration(report.idle_seconds))
     if one_day and report.first_active and report.last_active:
@@ -92,15 +116,36 @@ def _report(
     days = [(0, Part(f"{day.date}", day.active_seconds)) for day in report.days]
     sections = {
         words.time: times(spent) if spent else [],
-        words.days: [] if one_day else times(days),
+        words.manual: times([(0, part) for part in report.manual]) if report.manual else [],
+        words.days: times(days) if days and not one_day else [],
         words.done: list(map(bullet, report.achievements)),
         words.blockers: list(map(bullet, report.blockers)),
         words.next: list(map(bullet, report.next_steps)),
     }
+    if run := report.longest_focus:
+        figures = duration(report.focus_seconds), phrases.category(run.name), duration(run.seconds)
+        sections[words.focus] = [bullet(words.focus_line.format(*figures, report.switches))]
     for name, body in sections.items():
         if body:
             lines += ["", heading.format(name), *body]
     return "\n".join([*lines, ""])
+
+
+def directory_text(directory: Directory) -> str:
+    def line(entry: Entry, indent: str) -> str:
+        notes = ["done" * entry.done, "proposed by the model" * entry.proposed]
+        notes.append(f"match: {', '.join(entry.match)}" if entry.match else "")
+        said = "; ".join(filter(None, notes))
+        return f"{indent}{_one_line(entry.name)}{f'  ({said})' if said else ''}\n"
+
+    tasks = [
+        text
+        for task in directory.tasks
+        for text in (line(task, "  "), *(line(subtask, "    ") for subtask in task.subtasks))
+    ]
+    behaviors = [line(behavior, "  ") for behavior in directory.behaviors]
+    sections = {"Tasks": tasks, "Behaviors": behaviors}
+    return "".join(f"{name}\n{''.join(lines)}" for name, lines in sections.items() if lines)
 
 
 def status_text(status: Status) -> str:
@@ -118,10 +163,12 @@ def status_text(status: Status) -> str:
     ]
     if pipeline:
         model = pipeline.model or "none (rules only)"
+        if pipeline.model:
+            model += f", {pipeline.tokens_today:,} of {pipeline.daily_tokens:,} tokens today"
         if pipeline.awaiting_model:
             model += f", {pipeline.awaiting_model} windows waiting"
         if pipeline.model_error:
-            model += f", last call failed: {pipeline.model_error}"
+            model += f", last failure: {pipeline.model_error}"
         rows += [
             (
                 "Runner",

@@ -3,29 +3,22 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 
 from deskstream.agents.summaries.phrases import PHRASES
 from deskstream.agents.summaries.rollup import DISTRIBUTION_MINIMUM, Work, total_seconds
-from deskstream.agents.summaries.tally import ranked
-from deskstream.infra.errors import Problem
+from deskstream.agents.summaries.tally import ZERO, longest_first, ranked, tallies
+from deskstream.agents.words import nearly_same
+from deskstream.app.timesheet import Key
 from deskstream.schemas.answers import Day, Part, Report, TimeSpent
 from deskstream.schemas.results import Summary1h, Summary2min
 
 MAX_ACHIEVEMENTS = 8
 MAX_SUBJECTS = 5
-
-
-def days_of(text: str | None, week: bool, today: date) -> tuple[date, date]:
-    """The first and the last."""
-    named = {"today": today, "yesterday": today - timedelta(days=1)}
-    try:
-        day = named.get((text or "today").lower()) or date.fromisoformat(text or "")
-        if not 2000 <= day.year < 2100:
-            raise ValueError
-    except ValueError:
-        raise Problem(f"{text!r} is not a day; write today, yesterday or 2026-03-02") from None
-    monday = day - timedelta(days=day.weekday())
-    return (monday, monday + timedelta(days=6)) if week else (day, day)
+FOCUS = timedelta(minutes=25)
+"""On one task, with no break longer than the next, this is focused time."""
+FOCUS_BREAK = timedelta(minutes=2)
+GLANCE = timedelta(seconds=10)
 
 
 def fill(report: Report, windows: Sequence[Summary2min], hours: Sequence[Summary1h]) -> None:
@@ -56,11 +49,40 @@ def fill(report: Report, windows: Sequence[Summary2min], hours: Sequence[Summary
     ]
     report.blockers, report.next_steps = work.blockers(), work.next_steps()
 
+    runs = tallies(work.stretches, FOCUS_BREAK)
+    report.focus_seconds = sum((r.time for r in runs if r.time >= FOCUS), ZERO).total_seconds()
+    if runs:
+        longest = longest_first(runs)[0]
+        report.longest_focus = Part(longest.name, longest.time.total_seconds())
+    visits = [run for run in tallies(work.stretches, ZERO) if run.time >= GLANCE]
+    report.switches = sum(
+        a.name != b.name and b.start - a.end <= FOCUS_BREAK for a, b in pairwise(visits)
+    )
+
     described = [hour for hour in hours if hour.method == "model"]
     rest = [row for row in windows if not _within(row.window_start, described)]
     by_rules = Work(rest, phrases).achievements(MAX_ACHIEVEMENTS, DISTRIBUTION_MINIMUM)
-    by_model = [text for hour in described for text in hour.achievements if text]
-    report.achievements = list(dict.fromkeys([*by_model, *by_rules]))
+    report.achievements = [*_best_of(described), *by_rules]
+
+
+def add_manual(report: Report, timesheet: dict[Key, timedelta]) -> None:
+    times: dict[str, timedelta] = {}
+    for key, length in timesheet.items():
+        if key.source == "manual":
+            times[key.task] = times.get(key.task, ZERO) + length
+    report.manual = _parts(times)
+
+
+def _best_of(hours: Sequence[Summary1h]) -> list[str]:
+    """Each hour's first achievement before any hour's second, with no repeats, in time order."""
+    listed = [(n, h) for h in hours for n, text in enumerate(h.achievements) if text]
+    listed.sort(key=lambda item: (item[0], item[1].confidence == "low", -item[1].active_seconds))
+    kept: dict[str, datetime] = {}
+    for number, hour in listed:
+        text = hour.achievements[number]
+        if len(kept) < MAX_ACHIEVEMENTS and not any(nearly_same(text, other) for other in kept):
+            kept[text] = hour.window_start
+    return sorted(kept, key=kept.__getitem__)
 
 
 def _within(time: datetime, hours: Sequence[Summary1h]) -> bool:

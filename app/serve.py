@@ -50,33 +50,24 @@ def run_capture(settings: Settings) -> None:
 async def _agents(
     settings: Settings, store: "ClickHouse", api: socket.socket | None, with_capture: bool
 ) -> None:
+    from deskstream.app.runners import open_runner
+
     async with contextlib.AsyncExitStack() as stack:
-        submit: Submit
-        if settings.kafka:
-            from deskstream.agents.runners.kafka import KafkaRunner
-            from deskstream.streams.log import kafka_log
-
-            event_log = await stack.enter_async_context(kafka_log(settings.kafka))
-            submit, summarise = event_log.submit, None
-            jobs: list[Job] = [KafkaRunner(settings, store, event_log).run()]
-        else:
-            from deskstream.agents.runners.embedded import EmbeddedRunner
-
-            embedded = EmbeddedRunner(settings, store)
-            submit, summarise, jobs = embedded.submit, embedded.close_due, [embedded.run()]
-
+        runner = await stack.enter_async_context(open_runner(settings, store))
+        submit = runner.submit
+        jobs: list[Job] = [runner.run()]
         if api:
             from deskstream.app.api_server import serve_api
 
-            jobs.append(serve_api(settings, store, api, submit, summarise))
+            jobs.append(serve_api(settings, store, api, runner))
         if with_capture:
             from deskstream.streams.capture.service import capture
 
             jobs.append(capture(settings, lambda: contextlib.nullcontext(submit)))
-        await _together(jobs)
+        await together(jobs)
 
 
-async def _together(jobs: list[Job]) -> None:
+async def together(jobs: list[Job]) -> None:
     """If one ends, all do. They stop last to first, so capture's last events find a runner."""
     tasks = [asyncio.create_task(job) for job in jobs]
     try:

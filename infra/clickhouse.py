@@ -115,6 +115,11 @@ class ClickHouse:
         with self._reader_lock, self._errors():
             return self._reader.raw_query(statement, fmt=fmt)
 
+    def cancel_reads(self) -> None:
+        """The embedded engine cannot close while somebody's query runs."""
+        if not self._url and self._reader_lock.locked():
+            self._client.command("KILL QUERY WHERE Settings['readonly'] = '1' ASYNC")
+
     def identity(self) -> str:
         """Differs for each store, and after a store is wiped."""
         sql = "SELECT uuid FROM system.databases WHERE name = currentDatabase()"

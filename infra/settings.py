@@ -3,7 +3,7 @@
 import getpass
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 import platformdirs
@@ -24,6 +24,12 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     kafka: str = ""
     clickhouse: str = ""
     model: str = ""
+    daily_tokens: Annotated[int, msgspec.Meta(ge=0)] = 300_000
+    """For each person. Replays have their own budget."""
+    model_timeout: Annotated[float, msgspec.Meta(gt=0)] = 120
+    keyframes: Literal["auto", "always", "never"] = "auto"
+    share_images: bool = False
+    """Whether a desktop may send its keyframes to Kafka."""
     port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 8420
     user: Name = msgspec.field(default_factory=getpass.getuser)
     timezone: str = ""

@@ -38,6 +38,11 @@ def read_yaml(path: Path, into: type[T]) -> T:
         raise Problem(f"{path}: {str(error).replace('$.', '')}") from None
 
 
+def listed(texts: list[str]) -> list[str]:
+    """`a, b` and `甲，乙` are lists to the person who types them."""
+    return [word for text in texts for word in _COMMA.split(text) if word]
+
+
 class _Reader:
     """Lets the struct decide each value's type, so that a task named `No` or `2026` is text."""
 
@@ -45,7 +50,7 @@ class _Reader:
         self._path = path
         self._values = 0
 
-    def value(self, node: yaml.Node, kind: inspect.Type) -> Any:
+    def value(self, node: yaml.Node, kind: inspect.Type, split: bool = True) -> Any:
         self._values += 1
         if self._values > MAX_VALUES:
             raise self._problem(node, f"its aliases expand to over {MAX_VALUES:,} values")
@@ -54,9 +59,8 @@ class _Reader:
         if isinstance(kind, inspect.CollectionType):
             items = node.value if isinstance(node, yaml.SequenceNode) else [node]
             values = [self.value(item, kind.item_type) for item in items if item.value != ""]
-            if isinstance(kind.item_type, inspect.StrType):
-                # `match: a, b` and `[甲，乙]` are lists to the person who types them.
-                return [word for text in values for word in _COMMA.split(text) if word]
+            if isinstance(kind.item_type, inspect.StrType) and split:
+                return listed(values)
             return values
         if not isinstance(node, yaml.ScalarNode):
             raise self._problem(node, "expected one value; put text with `:` or `[` in quotes")
@@ -79,7 +83,7 @@ class _Reader:
             if name in fields:
                 raise self._problem(key, f"the key `{name}` is given twice; keep one")
             if not value.tag.endswith(":null"):
-                fields[name] = self.value(value, known[name])
+                fields[name] = self.value(value, known[name], split=name != "aliases")
         return fields
 
     def _problem(self, node: yaml.Node, text: str) -> Problem:

@@ -1,5 +1,6 @@
 """Time zones by their IANA names."""
 
+from datetime import UTC, date, datetime, time
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
@@ -15,6 +16,14 @@ def zone_named(name: str) -> ZoneInfo:
     except (KeyError, ValueError, OSError):
         pass
     raise Problem(f"unknown time zone {name[:60]!r}; use an IANA name such as Asia/Shanghai")
+
+
+def start_of_day(day: date, zone: str) -> datetime:
+    return datetime.combine(day, time(), zone_named(zone)).astimezone(UTC)
+
+
+def today(zone: str) -> date:
+    return datetime.now(zone_named(zone)).date()
 
 
 def machine_zone() -> str:

@@ -43,6 +43,11 @@ class Report(Struct, kw_only=True):
     idle_seconds: float = 0.0
     days: list[Day] = []
     time: list[TimeSpent] = []
+    manual: list[Part] = []
+    """Entered by hand, and not part of the active time."""
+    focus_seconds: float = 0.0
+    longest_focus: Part | None = None
+    switches: int = 0
     achievements: list[str] = []
     blockers: list[str] = []
     next_steps: list[str] = []
@@ -71,6 +76,9 @@ class StoreStatus(Struct):
     awaiting_model: int
     model: str
     model_error: str
+    model_busy: bool
+    tokens_today: int
+    daily_tokens: int
     people: list[Person]
 
 
@@ -79,3 +87,38 @@ class Status(Struct):
     capture: CaptureState
     spooled_batches: int
     pipeline: StoreStatus | None = None
+
+
+class ReplayRequest(Struct):
+    """Times as a person types them. What is left out means everyone, always, the set model."""
+
+    user: str | None = None
+    start: str | None = None
+    end: str | None = None
+    model: str | None = None
+
+
+class Estimate(Struct):
+    windows: int = 0
+    changed_by_rules: int = 0
+    calls: int = 0
+    tokens: int = 0
+
+
+class Difference(Struct):
+    user: str
+    window_start: datetime
+    timezone: str
+    old: str
+    new: str
+
+
+class ReplayProgress(Struct):
+    until: dict[str, datetime]
+    """For each person, how far rules have got."""
+    awaiting_model: int
+    calls: int
+    failed_calls: int
+    tokens: int
+    stopped_by: str
+    """Why no more calls can be made now, if that is so."""

@@ -14,12 +14,18 @@ class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
     description: Annotated[str, Meta(max_length=2000)] = ""
     match: Words = ()
     done: bool = False
+    aliases: Words = ()
+    """Earlier names, which labels and recorded replies may still use."""
+    proposed: bool = False
+    """A model made it up, and the person has not yet taken it over."""
 
 
 class Task(Entry, frozen=True, kw_only=True):
     subtasks: Annotated[tuple[Entry, ...], Meta(max_length=200)] = ()
 
 
-class Directory(Struct, frozen=True, forbid_unknown_fields=True, cache_hash=True):
+class Directory(
+    Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, cache_hash=True
+):
     tasks: Annotated[tuple[Task, ...], Meta(max_length=1000)] = ()
     behaviors: Annotated[tuple[Entry, ...], Meta(max_length=200)] = ()

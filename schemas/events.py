@@ -2,14 +2,28 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from deskstream.schemas.directory import Directory
-from deskstream.schemas.fields import EPOCH, FOREVER, TICK, Language, Level, Name, Span
+from deskstream.schemas.directory import Directory, Entry
+from deskstream.schemas.fields import (
+    EPOCH,
+    FOREVER,
+    HOUR,
+    LESSON_MEMORY,
+    TICK,
+    Language,
+    Level,
+    Name,
+    Outcome,
+    Span,
+)
 
-Title = Annotated[str, Meta(max_length=8192)]
+MAX_TITLE = 8192
+
+Title = Annotated[str, Meta(max_length=MAX_TITLE)]
+Count = Annotated[int, Meta(ge=0, lt=2**32)]
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the window's pixels."""
 
@@ -33,6 +47,13 @@ class Lasting(Fact, kw_only=True):
         return self.start, self.end
 
 
+class Momentary(Fact, kw_only=True):
+    at: datetime
+
+    def span(self) -> Span:
+        return self.at, self.at + TICK
+
+
 class Observation(Lasting, kw_only=True):
     device: Name
     timezone: str
@@ -51,10 +72,9 @@ class Idle(Observation, kw_only=True):
     pass
 
 
-class Screen(Fact, kw_only=True):
+class Screen(Momentary, kw_only=True):
     device: Name
     timezone: str
-    at: datetime
     app: Title
     title: Title = ""
     url: Title = ""
@@ -62,9 +82,6 @@ class Screen(Fact, kw_only=True):
     boxes: tuple[Box, ...] = ()
     """One for each line of the text."""
     frame_id: Annotated[str, Meta(max_length=64)] = ""
-
-    def span(self) -> Span:
-        return self.at, self.at + TICK
 
 
 class Label(Lasting, kw_only=True):
@@ -74,13 +91,69 @@ class Label(Lasting, kw_only=True):
     subtask_name: Annotated[str, Meta(max_length=200)] = ""
     at: datetime = EPOCH
 
+    def span(self) -> Span:
+        return self.start, self.end + LESSON_MEMORY
 
-class DirectorySet(Fact, tag="directory", kw_only=True):
+
+class Manual(Lasting, kw_only=True):
+    """Work away from the screen. The later `at` wins, and one with no name takes time back."""
+
+    timezone: str
+    category_name: Annotated[str, Meta(max_length=200)]
+    at: datetime = EPOCH
+
+
+class DirectoryEvent(Fact, kw_only=True):
     at: datetime
-    directory: Directory
 
     def span(self) -> Span:
         return EPOCH, FOREVER
+
+
+class DirectorySet(DirectoryEvent, tag="directory", kw_only=True):
+    directory: Directory
+
+
+class DirectoryEdit(DirectoryEvent, tag="directory_edit", kw_only=True):
+    action: Literal["add", "complete", "rename", "merge"]
+    entry: Entry
+    to: Annotated[str, Meta(max_length=200)] = ""
+    parent: Annotated[str, Meta(max_length=200)] = ""
+    """The task, if the entry is a subtask."""
+    behavior: bool = False
+
+
+class Replay(Lasting, kw_only=True):
+    """Asks for a span to be summarised again, with all that is known when this arrives."""
+
+    at: datetime
+    replay: Name
+    """Tells this replay's calls, rows and progress from others."""
+    model: Annotated[str, Meta(max_length=200)] = ""
+    """If empty, no call is made and models' summaries stay."""
+    budget: int = 0
+
+    def span(self) -> Span:
+        return self.start - HOUR, self.end + HOUR
+
+
+class Frame(Momentary, kw_only=True):
+    """A picture of the focused window, with secrets blanked. Travels and expires apart."""
+
+    device: Name
+    jpeg: bytes
+
+
+class Call(Momentary, kw_only=True):
+    """One request to a model, or the note that a budget held one back."""
+
+    purpose: str
+    model: str
+    outcome: Outcome
+    prompt_tokens: Count = 0
+    completion_tokens: Count = 0
+    detail: str = ""
+    replay: str = ""
 
 
 class Description(Lasting, kw_only=True):
@@ -91,8 +164,12 @@ class Description(Lasting, kw_only=True):
     evidence: str
     model: str
     prompt_version: str
-    reply: dict[str, Any] | None = None
+    reply: str = ""
+    """JSON, kept as text so that no depth of it can make the archive unreadable."""
     error: str = ""
+    carried: bool = False
+    """No call was made: the reply only repeats how the same work was named just before."""
+    replay: str = ""
 
 
 class Refused(Fact, kw_only=True):
@@ -106,6 +183,19 @@ class Refused(Fact, kw_only=True):
         return self.arrived, self.arrived
 
 
-Event = Focus | Idle | Screen | Label | DirectorySet | Description | Refused
+Event = (
+    Focus
+    | Idle
+    | Screen
+    | Frame
+    | Label
+    | Manual
+    | DirectorySet
+    | DirectoryEdit
+    | Replay
+    | Call
+    | Description
+    | Refused
+)
 Submit = Callable[[Sequence[Event]], Awaitable[None]]
 """Appends events to the log, and returns once they are safe there."""

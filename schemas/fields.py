@@ -11,6 +11,21 @@ CategoryType = Literal["task", "behavior", "new_task", "new_behavior"]
 InteractionMode = Literal["browse", "operate", "mixed"]
 Confidence = Literal["high", "medium", "low"]
 Cause = Literal["live", "late", "model", "correction", "replay"]
+Outcome = Literal[
+    "ok",
+    "unavailable",
+    "rate_limited",
+    "timeout",
+    "denied",
+    "refused",
+    "cut_off",
+    "invalid",
+    "too_long",
+    "rejected",
+    "over_budget",
+]
+PASSING: tuple[Outcome, ...] = ("unavailable", "rate_limited", "timeout", "denied")
+"""Failures of the server or its settings, which say nothing about the question."""
 
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Span = tuple[datetime, datetime]
@@ -29,6 +44,11 @@ TICK = timedelta(milliseconds=1)
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 FOREVER = datetime(2200, 1, 1, tzinfo=UTC)
+
+RULES = "rules"
+"""As a replay's model: none."""
+LESSON_MEMORY = timedelta(days=90)
+"""How long a label goes on teaching."""
 
 PRIVATE = "Private"
 """The app and category of time whose title and pixels are never recorded."""

@@ -9,13 +9,13 @@ from msgspec import Meta, Struct
 
 from deskstream.schemas.fields import CategoryType, Confidence, InteractionMode, Level
 
-MAX_ACTIVITIES = 12
+MAX_ACTIVITIES = 8
 
 Short = Annotated[str, Meta(max_length=80)]
 Sentence = Annotated[str, Meta(max_length=240)]
 
 
-class Reply(Struct, frozen=True, forbid_unknown_fields=True):
+class Reply(Struct, frozen=True):
     pass
 
 
@@ -26,8 +26,11 @@ class Assignment(Reply, frozen=True):
     subtask_name: Short
 
 
-class Reply2min(Reply, frozen=True):
+class Assignments(Reply, frozen=True):
     assignments: Annotated[list[Assignment], Meta(max_length=MAX_ACTIVITIES)]
+
+
+class Reply2min(Assignments, frozen=True):
     interaction_mode: InteractionMode
     browse_content: Sentence
     operate_action: Sentence

@@ -15,7 +15,7 @@ from deskstream.schemas.fields import (
 )
 
 TaskStatus = Literal["start", "continue", "switch", "end"]
-Basis = Literal["label", "model", "directory", "catalogue", "app"]
+Basis = Literal["label", "learned", "model", "directory", "inferred", "catalogue", "app"]
 
 
 class Result(Struct, kw_only=True):
@@ -99,8 +99,10 @@ class Summary(Result, kw_only=True):
     model: str = ""
     provisional: bool = False
     """A model is expected to revise this row."""
+    replay: str = ""
+    """While provisional: the replay that is waiting for the model, if it is one."""
     evidence: str = ""
-    """A hash of all that a model is shown about this window."""
+    """Two hashes: of what was observed, and of the rest that a model's reply depends on."""
     blockers: str = ""
     confidence: Confidence = "high"
 
@@ -124,6 +126,8 @@ class Summary2min(Summary, kw_only=True):
     duration_minutes: int = 0
     after_gap: bool = False
     ends_idle: bool = False
+    carried: bool = False
+    """The model's names for the same work were carried forward, and rules wrote the prose."""
     imported: bool = False
     """It arrived as history, which stays with rules."""
     directory_version: str = ""

@@ -1,16 +1,17 @@
 """Every accepted event, kept in ClickHouse. All else can be rebuilt from it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import Any
 
 import msgspec
 import xxhash
 
 from deskstream.infra.clickhouse import ClickHouse
-from deskstream.schemas.events import DirectorySet, Event, Observation
-from deskstream.schemas.fields import EPOCH
-from deskstream.streams.selection import Selection, condition
+from deskstream.schemas.events import Call, DirectoryEdit, DirectorySet, Event, Frame, Observation
+from deskstream.schemas.fields import EPOCH, HOUR, Span
+from deskstream.streams.selection import Selection, condition, literal
 from deskstream.streams.windows.grid import ZoneClaim, zone_claims
 
 # A short event starts at most one slot before the slot of any moment in it.
@@ -51,19 +52,42 @@ class Archive:
         rows = [
             _Row(e.user, e.__struct_config__.tag, *e.span(), e.id, e.arrived, e) for e in events
         ]
-        self._store.insert("events", rows)
+        self._store.insert("events", [row for row in rows if type(row.body) is not Frame])
+        self._store.insert("frames", [row for row in rows if type(row.body) is Frame])
+        self._store.insert("stored_model_calls", [e for e in events if type(e) is Call])
 
-    def events(self, selection: Selection) -> dict[str, list[Event]]:
+    def events(self, selection: Selection, kinds: Iterable[type[Event]]) -> dict[str, list[Any]]:
         """Those that bear on the spans, each once, as it first arrived."""
         found: defaultdict[str, dict[int, Event]] = defaultdict(dict)
         where, parameters = condition(selection, _OVERLAPS)
         if where:
-            sql = f"SELECT body FROM events WHERE {where}"
+            sql = f"SELECT body FROM events WHERE type IN {{tags:Array(String)}} AND ({where})"
+            parameters["tags"] = [kind.__struct_config__.tag for kind in kinds]
             for event in self._store.documents(Event, sql, parameters):
                 known = found[event.user]
                 if known.setdefault(event.id, event).arrived > event.arrived:
                     known[event.id] = event
         return {user: list(found[user].values()) for user in selection}
+
+    def of(self, user: str, span: Span, *kinds: type[Event]) -> list[Any]:
+        return self.events({user: [span]}, kinds)[user]
+
+    def directory_events(self, user: str) -> list[DirectorySet | DirectoryEdit]:
+        return self.of(user, (EPOCH, EPOCH + HOUR), DirectorySet, DirectoryEdit)
+
+    def frames(self, user: str, start: datetime, end: datetime) -> list[Frame]:
+        sql = (
+            "SELECT body FROM frames FINAL WHERE user = {user:String}"
+            f" AND start >= {literal(start)} AND start < {literal(end)} ORDER BY start"
+        )
+        return self._store.documents(Frame, sql, {"user": user})
+
+    def tokens_spent(self, user: str, replay: str, since: datetime) -> int:
+        sql = (
+            "SELECT sum(prompt_tokens + completion_tokens) FROM model_calls WHERE"
+            f" user = {{user:String}} AND replay = {{replay:String}} AND at >= {literal(since)}"
+        )
+        return int(self._store.raw(sql, {"user": user, "replay": replay}, "TSV"))
 
     def claims(self, selection: Selection) -> dict[str, list[ZoneClaim]]:
         where, parameters = condition(selection, "hour >= {start} AND hour < {end}")
@@ -72,10 +96,3 @@ class Archive:
         for claim in self._store.rows(ZoneClaim, sql, parameters):
             found[claim.user].append(claim)
         return found
-
-    def directories(self, user: str) -> list[DirectorySet]:
-        sql = (
-            "SELECT body FROM events WHERE slot = 0 AND user = {user:String}"
-            " AND type = 'directory' ORDER BY arrived"
-        )
-        return self._store.documents(DirectorySet, sql, {"user": user})

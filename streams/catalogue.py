@@ -129,15 +129,12 @@ SYSTEM = Kind(
     apps="desktop, nautilus, files, dolphin, thunar, nemo, finder, explorer, file explorer,"
     " settings, system settings, systemsettings, gnome-control-center",
 )  # fmt: skip
-CHROMIUM_BROWSERS = (
-    "chrome, google chrome, google-chrome, google-chrome-beta, google-chrome-unstable, chromium,"
-    " chromium-browser, brave, brave browser, brave-browser, microsoft edge, microsoft-edge,"
-    " msedge, edge, opera, vivaldi, vivaldi-stable, arc"
-)
 BROWSING = Kind(
     "Browsing", "网页浏览",
-    apps=f"{CHROMIUM_BROWSERS}, firefox, mozilla firefox, firefox-esr, firefox_firefox, navigator,"
-    " librewolf, zen, safari, epiphany",
+    apps="chrome, google chrome, google-chrome, google-chrome-beta, google-chrome-unstable,"
+    " chromium, chromium-browser, brave, brave browser, brave-browser, microsoft edge,"
+    " microsoft-edge, msedge, edge, opera, vivaldi, vivaldi-stable, arc, firefox, mozilla firefox,"
+    " firefox-esr, firefox_firefox, navigator, librewolf, zen, safari, epiphany",
 )  # fmt: skip
 EXCLUDED = Kind(PRIVATE, "私密", apps=PRIVATE.lower(), routine=True)
 
@@ -162,6 +159,8 @@ _REPOSITORY = re.compile(r"[\w.-]+/[\w.-]+")
 class Recognised(NamedTuple):
     kind: Kind | None
     subject: str
+    parts: tuple[str, ...]
+    """Of the title, less the names of the app and the site."""
 
 
 def app_key(app: str) -> str:
@@ -184,7 +183,9 @@ def recognise(app: str, title: str, url: str = "") -> Recognised:
     if kind is CHAT and _CALL.search(title):
         kind = MEETINGS
     subject = _subject(kind, parts)
-    return Recognised(kind, subject if len(subject) <= MAX_SUBJECT else subject[:MAX_SUBJECT] + "…")
+    if len(subject) > MAX_SUBJECT:
+        subject = subject[:MAX_SUBJECT] + "…"
+    return Recognised(kind, subject, tuple(parts))
 
 
 def _site(parts: list[str], url: str) -> Kind | None:

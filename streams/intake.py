@@ -5,14 +5,14 @@ Files, the spool, the HTTP API and Kafka records all come in through here.
 
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 import msgspec
 
 from deskstream.infra.errors import Problem
 from deskstream.infra.zones import zone_named
-from deskstream.schemas.events import Event, Lasting, Refused
-from deskstream.schemas.fields import to_tick
+from deskstream.schemas.events import Event, Label, Lasting, Refused, Replay
+from deskstream.schemas.fields import to_tick, utc_now
 from deskstream.streams.redaction import redact
 
 MAX_LINE_BYTES = 256 << 10
@@ -23,18 +23,23 @@ EXCERPT_CHARACTERS = 200
 
 TYPES: Mapping[str, type[Event]] = {str(t.__struct_config__.tag): t for t in get_args(Event)}
 
+E = TypeVar("E", bound=Event)
+
 _decode = msgspec.json.Decoder().decode
 
 
 def read_batch(lines: bytes, sender: str, arrived: datetime, source: str) -> list[Event]:
-    """A bad line becomes a refusal in the sender's name, and spoils no other."""
+    """A bad line becomes a refusal in the sender's name, and spoils no other.
+
+    It is not quoted, since it may be of a window that exclusion would have hidden.
+    """
     events: list[Event] = []
     for number, line in enumerate(lines.split(b"\n"), 1):
         if line and not line.isspace():
             try:
                 events.append(to_event(read_fields(line), arrived))
             except Problem as problem:
-                events.append(refusal(sender, f"{source}:{number}", line, problem))
+                events.append(refusal(sender, f"{source}:{number}", b"", problem))
     return events
 
 
@@ -69,26 +74,35 @@ def to_event(
         zone_named(zone)
     for name in ("start", "end", "at"):
         if name in fields and name in kind.__struct_fields__:
-            fields[name] = _time(name, fields[name], zone, now)
+            fields[name] = read_time(name, fields[name], zone, now)
     try:
         event = msgspec.convert(fields, kind)
     except msgspec.ValidationError as error:
         raise Problem(str(error).replace("$.", "")) from None
+    if isinstance(event, Label) and event.category_name.isspace():
+        raise Problem("`category_name` is blank")
     if isinstance(event, Lasting):
         if event.end < event.start:
             raise Problem("the span ends before it starts")
-        if event.end - event.start > MAX_SPAN:
+        if event.end - event.start > MAX_SPAN and not isinstance(event, Replay):
             raise Problem(f"the span is over the limit of {MAX_SPAN.days} days")
+    return event
+
+
+def checked(event: E) -> E:
+    """An event that was made here, put through the checks that the log will make."""
+    to_event(read_fields(msgspec.json.encode(event)), utc_now())
     return event
 
 
 def refusal(user: str, source: str, line: bytes, reason: object) -> Refused:
     # Redacted before it is cut, or a secret's first half would no longer look like one.
     text = redact(line[: EXCERPT_CHARACTERS * 8].decode(errors="replace").strip())
+    source = source.encode(errors="replace").decode()  # a file's name can be any bytes
     return Refused(user=user, source=source, reason=str(reason), excerpt=text[:EXCERPT_CHARACTERS])
 
 
-def _time(name: str, text: object, zone: object, now: datetime) -> datetime:
+def read_time(name: str, text: object, zone: object, now: datetime) -> datetime:
     try:
         if not isinstance(text, str) or len(text) <= len("2026-03-02"):
             raise ValueError

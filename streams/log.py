@@ -8,7 +8,7 @@ from datetime import datetime
 import msgspec
 
 from deskstream.infra import kafka
-from deskstream.schemas.events import Event, Refused
+from deskstream.schemas.events import Event, Frame, Refused
 from deskstream.streams import topics
 from deskstream.streams.intake import read_batch, refusal
 
@@ -37,6 +37,7 @@ async def kafka_log(servers: str) -> AsyncIterator[KafkaLog]:
 
 
 def events_in(
+    topic: str,
     key: bytes | None,
     value: bytes | None,
     headers: Mapping[str, bytes],
@@ -46,7 +47,7 @@ def events_in(
 ) -> list[Event]:
     """Never fails: what is wrong with a record comes back as refusals."""
     user, value = (key or b"").decode(errors="replace")[:200], value or b""
-    source = f"{topics.EVENTS}/{partition}/{offset}"
+    source = f"{topic}/{partition}/{offset}"
     if not user or key != user.encode():
         reason = "the record's key must be the user's name"
     elif partition != kafka.partition_of(user.encode()):
@@ -68,6 +69,9 @@ def _foreign(event: Event, user: str, source: str) -> Refused:
 def _records(events: Iterable[Event]) -> Iterator[tuple[str, str, bytes]]:
     batches: defaultdict[tuple[str, str], bytearray] = defaultdict(bytearray)
     for event in events:
+        if isinstance(event, Frame):
+            yield topics.FRAMES, event.user, _encode(event)
+            continue
         batch = batches[event.user, getattr(event, "device", "")]
         batch += _encode(event)
         batch += b"\n"

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from deskstream.schemas.events import Event, Focus, Screen
+from deskstream.schemas.events import MAX_TITLE, Event, Focus, Screen
 from deskstream.schemas.fields import PRIVATE
 from deskstream.streams.catalogue import BROWSING, app_key, recognise
 from deskstream.streams.redaction import redact
 
 _VAULTS = r"1password|bitwarden|vaultwarden|keepass|lastpass|dashlane|enpass|nordpass|proton ?pass"
 _SECRET_APP = re.compile(
-    rf"{_VAULTS}|keeper|seahorse|kwallet|keychain|qtpass|pinentry|askpass|gcr-prompter|polkit"
+    rf"{_VAULTS}|\bkeeper|seahorse|kwallet|keychain|qtpass|pinentry|askpass|gcr-prompter|polkit"
     r"|authenticator|authy|tor ?browser|^(?:passwords|secrets|private|密码|钥匙串访问)$"
 )
 _PRIVATE_TITLE = re.compile(
@@ -27,11 +27,17 @@ _VAULT_PAGE = re.compile(
 
 class Privacy:
     def __init__(self, exclude: Iterable[str] = ()) -> None:
-        self._words = [word.casefold() for word in exclude]
         self.window = lru_cache(maxsize=4096)(self._window)
+        self.exclude(exclude)
+
+    def exclude(self, words: Iterable[str]) -> None:
+        self._words = [word.casefold() for word in words]
+        self.window.cache_clear()
 
     def excludes(self, app: str, title: str, url: str = "") -> bool:
         if _SECRET_APP.search(app_key(app)) or _PRIVATE_TITLE.search(title):
+            return True
+        if _is_private_firefox(app, title):
             return True
         if recognise(app, "").kind in (BROWSING, None) and _VAULT_PAGE.search(f"{title} {url}"):
             return True
@@ -50,4 +56,12 @@ class Privacy:
     def _window(self, app: str, title: str, url: str = "") -> tuple[str, str, str]:
         if self.excludes(app, title, url):
             return PRIVATE, "", ""
-        return app, redact(title), redact(url)
+        # The mark can be longer than the secret.
+        return app, redact(title)[:MAX_TITLE], redact(url)[:MAX_TITLE]
+
+
+def _is_private_firefox(app: str, title: str) -> bool:
+    """In every language, only a private window has more in its title's end than the brand."""
+    brand = "Mozilla Firefox"
+    is_firefox = "firefox" in app.lower() or app == "Navigator"
+    return is_firefox and brand in title and re.split(" [-—–] ", title)[-1] != brand

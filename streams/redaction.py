@@ -9,10 +9,15 @@ MARK = "[redacted]"
 MAX_CACHED_LINE = 400
 
 _NAMES = (
-    r"pass(?:word|wd|phrase|code)|pwd(?!=/)|secret|token|credentials?"
+    r"pass(?:word|wd|phrase|code)|pwd(?!=/)|secret|token|credentials?|session_?id|(?-i:_PASS|_KEY)"
     r"|(?:api|access|private|secret|account|auth)[ _-]?key|密码|口令|密钥|秘钥|验证码"
 )
-_VALUE = r"""(?!\[redacted])(?P<secret>"[^"]{1,200}"|'[^']{1,200}'|[^\s&"'，。]{3,})"""
+_ASSIGNED = r"""(?:_\w{1,30})?["']?(?:: ?\w{1,10}(?= =))?[ \t]{0,8}(?:=>|:=|[:=：是为])[ \t]{0,8}"""
+# A quote may lack its end while it is typed. An & ends a value only before a URL's next name.
+_VALUE = (
+    r"""(?!\[redacted]|\w+ = \[redacted]|>)(?P<secret>"[^"]{1,200}"?|'[^']{1,200}'?"""
+    r"""|(?:[^\s&"'，。]|&(?!\w{1,40}=)){3,})"""
+)
 
 
 def _passes_luhn(number: str) -> bool:
@@ -30,7 +35,7 @@ def _looks_random(text: str) -> bool:
 
 # A rule is a cheap sign that it may apply, its pattern, and a check on what the pattern found.
 # Patterns start at a word's edge or a literal, so that no line makes one run long.
-_LONG_RUN, _DIGITS = r"[!-~]{15}", r"[0-9][0-9]{3}"
+_LONG_RUN, _DIGITS, _SAID = r"[!-~]{15}", r"[0-9][0-9]{3}", "[:=：是为]| is |--"
 _RULES: list[tuple[str, str, Callable[[str], bool]]] = [
     (
         _LONG_RUN,
@@ -45,14 +50,16 @@ _RULES: list[tuple[str, str, Callable[[str], bool]]] = [
     ("://", r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,200})@", bool),
     ("=", r"(?i:[?&#](?:key|code|sig|signature|auth|session|sid)=)(?P<secret>[^\s&]{6,})", bool),
     (
-        "[:=：是为]| is |--",
-        rf"""(?i:(?:{_NAMES})(?:_\w{{1,30}})?["']? {{0,8}}(?::=|[:=：是为]) {{0,8}}"""
-        rf"|--(?:{_NAMES}) |\bpass(?:word|code) is:? ){_VALUE}",
+        _SAID,
+        rf"(?i:(?:{_NAMES}){_ASSIGNED}|--(?:{_NAMES}) |\bpass(?:word|code) is:? ){_VALUE}",
         bool,
     ),
+    (_SAID, r" (?:-u|--user) [\w.@-]{1,80}:(?P<secret>\S{3,})", bool),
+    ("</", rf"(?i:<\w{{0,30}}(?:{_NAMES})>)(?P<secret>[^<]{{1,200}})</", bool),
     (
         _DIGITS,
-        r"(?<![\d.])(?P<secret>[2-6]\d{3}(?:[ -]?\d{4}){3}|3\d{3}[ -]?\d{6}[ -]?\d{4,5})(?!\d)",
+        # Looking ahead, since the digits before a card may make a number that is none.
+        r"(?<![\d.])(?=(?P<secret>[2-6]\d{3}(?:[ -]?\d{4}){3}|3\d{3}[ -]?\d{6}[ -]?\d{4,5})(?!\d))",
         _passes_luhn,
     ),
     (_DIGITS, r"(?<![\d.])(?P<secret>62\d{2}(?: ?\d{4}){3} ?\d{3})(?!\d)", _passes_luhn),
@@ -85,9 +92,13 @@ def _line(line: str) -> str:
     for sign, rules in _BY_SIGN:
         if sign.search(line):
             for pattern, check in rules:
-                for found in reversed(list(pattern.finditer(line))):
+                kept, at = [], 0
+                for found in pattern.finditer(line):
                     if check(found["secret"]):
-                        line = line[: found.start("secret")] + MARK + line[found.end("secret") :]
+                        start, end = found.span("secret")
+                        kept += [line[at:start], MARK] if start >= at else []
+                        at = max(at, end)
+                line = "".join([*kept, line[at:]])
     return line
 
 

@@ -20,6 +20,7 @@ class Provisional(Struct):
     start: datetime
     end: datetime
     evidence: str
+    replay: str
 
 
 def table_of(kind: type[Result]) -> str:
@@ -57,7 +58,7 @@ class Sink:
 
     def provisional(self, kind: type[Summary]) -> list[Provisional]:
         sql = (
-            "SELECT user, window_start AS start, window_end AS end, evidence"
+            "SELECT user, window_start AS start, window_end AS end, evidence, replay"
             f" FROM {table_of(kind)} FINAL WHERE provisional"
         )
         return self._store.rows(Provisional, sql)

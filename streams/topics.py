@@ -7,8 +7,9 @@ from deskstream.schemas.results import RESULT_TYPES, Result
 
 PREFIX = "deskstream."
 EVENTS = f"{PREFIX}events"
+FRAMES = f"{PREFIX}frames"
 RESULTS = {f"{PREFIX}{kind.stream}": kind for kind in RESULT_TYPES}
-ALL = (EVENTS, *RESULTS)
+ALL = (EVENTS, FRAMES, *RESULTS)
 MAX_RESULT_BYTES = 900_000
 
 

@@ -1,16 +1,15 @@
 """One process, no servers. The archive is the log, and the open windows are in one file."""
 
 import asyncio
-import contextlib
 import logging
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NoReturn
 
 import msgspec
 
+from deskstream.agents.model.reviser import Reviser
 from deskstream.agents.pipeline import Pipeline
-from deskstream.agents.summaries.reviser import Reviser
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
 from deskstream.infra.files import replace_durably
@@ -20,7 +19,7 @@ from deskstream.schemas.fields import utc_now
 from deskstream.streams.archive import stamp
 from deskstream.streams.windows.pending import Pending
 
-TICK_SECONDS = 0.5
+TICK_SECONDS = 0.25
 RETRY_SECONDS = 5
 
 log = logging.getLogger(__name__)
@@ -57,39 +56,34 @@ class EmbeddedRunner:
                     if self._reviser:
                         self._reviser.notice(closed.results)
 
-    async def settle(self) -> None:
-        """For a process that is about to end: like `close_due`, and also waits for the model."""
-        await self.close_due()
-        if self._settings.model:
-            async with self._revising() as reviser:
-                while reviser.busy or self._anything_due(utc_now()):
-                    await self.close_due()
-                    await asyncio.sleep(0.05)
-
-    async def run(self) -> NoReturn:
-        # Replies that were recorded before a crash go in first, so that none is asked for again.
-        await self.close_due()
-        async with self._revising():
+    async def run(self, live: bool = True) -> NoReturn:
+        pipeline = self._pipeline
+        reviser = Reviser(self._settings, pipeline.archive, pipeline.sink, self.submit, live)
+        try:
             while True:
                 try:
                     await self.close_due()
+                    # Only now, with recorded replies applied, so that none is asked for again.
+                    if self._reviser is None:
+                        async with self._turn:
+                            await reviser.resume(lambda user: True)
+                            self._reviser = reviser
                     await asyncio.sleep(TICK_SECONDS)
                 except (Problem, OSError) as problem:
                     log.warning("%s", problem)
+                    self._reviser = None
                     await asyncio.sleep(RETRY_SECONDS)
-
-    @contextlib.asynccontextmanager
-    async def _revising(self) -> AsyncIterator[Reviser]:
-        pipeline = self._pipeline
-        reviser = Reviser(self._settings.model, pipeline.archive, pipeline.sink, self.submit)
-        try:
-            async with self._turn:
-                self._reviser = reviser
-                await reviser.resume(lambda user: True)
-            yield reviser
         finally:
             self._reviser = None
             await reviser.close()
+
+    def model_busy(self) -> bool:
+        return (
+            not self._reviser
+            or self._turn.locked()
+            or self._reviser.busy
+            or self._anything_due(utc_now())
+        )
 
     def _anything_due(self, now: datetime) -> bool:
         return any(pending.due(now) for pending in self._state.values())

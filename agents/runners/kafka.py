@@ -12,9 +12,9 @@ import faust
 import msgspec
 from faust.types import TP, Message
 
+from deskstream.agents.model.reviser import Reviser
 from deskstream.agents.pipeline import Pipeline
 from deskstream.agents.runners.faust_app import Consumer, faust_app
-from deskstream.agents.summaries.reviser import Reviser
 from deskstream.infra import kafka
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
@@ -39,8 +39,7 @@ log = logging.getLogger(__name__)
 class KafkaRunner:
     def __init__(self, settings: Settings, store: ClickHouse, event_log: KafkaLog) -> None:
         self._settings, self._store, self._log = settings, store, event_log
-        self._pipeline = pipeline = Pipeline(store, model_expected=bool(settings.model))
-        self._reviser = Reviser(settings.model, pipeline.archive, pipeline.sink, event_log.submit)
+        self._pipeline = Pipeline(store, model_expected=bool(settings.model))
         self._batch: list[Message] = []
         self._batch_bytes = 0
         self._full, self._room = asyncio.Event(), asyncio.Event()
@@ -50,14 +49,29 @@ class KafkaRunner:
         """The table, decoded, by partition. None until it has been recovered."""
         self._closed_at: dict[int, float] = {}
         self._read_until: dict[int, datetime] = {}
-        self._read_at = time.monotonic()
+        self._idle_rounds = 0
         self._unresumed: set[int] = set()
 
-    async def run(self) -> NoReturn:
+    async def submit(self, events: Sequence[Event]) -> None:
+        await self._log.submit(events)
+
+    async def close_due(self) -> None:
+        # Two, since the first may have begun before the broker told of the newest records.
+        wanted = self._idle_rounds + 2
+        while self._idle_rounds < wanted:  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+
+    def model_busy(self) -> bool:
+        return bool(self._state) and self._reviser.busy
+
+    async def run(self, live: bool = True) -> NoReturn:
+        archive, sink = self._pipeline.archive, self._pipeline.sink
+        self._reviser = Reviser(self._settings, archive, sink, self.submit, live)
         app = await self._build_app()
         try:
             await app.start()
-            log.info("The worker is running")
+            if live:
+                log.info("The worker is running")
             while not (app.should_stop or app.crashed):
                 try:
                     async with self._turn:
@@ -85,7 +99,7 @@ class KafkaRunner:
             "open-windows", key_type=bytes, value_type=bytes, partitions=kafka.PARTITIONS
         )
         self._consumer = cast(Consumer, app.consumer)
-        app.agent(app.topic(topics.EVENTS), name="windows")(self._agent)
+        app.agent(app.topic(topics.EVENTS, topics.FRAMES), name="windows")(self._agent)
         app.on_partitions_revoked.connect(self._on_revoked)
         app.on_partitions_assigned.connect(self._on_assigned)
         return app
@@ -105,7 +119,7 @@ class KafkaRunner:
         async with self._turn:
             self._owned, self._state = set(), None
             self._batch, self._batch_bytes = [], 0
-            self._consumer.durable.clear()
+            self._consumer.start_afresh()
             self._room.set()
 
     async def _on_assigned(self, *_: Any, **__: Any) -> None:
@@ -120,6 +134,7 @@ class KafkaRunner:
             return False
         state = self._state = self._state or await self._recover()
 
+        backlog = self._full.is_set()
         if batch := list(self._batch):
             size = self._batch_bytes
             events = await asyncio.to_thread(_events_of, batch)
@@ -128,40 +143,45 @@ class KafkaRunner:
             await self._save(self._pipeline.mark(events, _joined(state.values())), state)
             for message in batch:
                 self._consumer.durable[message.tp] = message.offset + 1
-                self._read_until[message.partition] = _arrival(message)
-            self._read_at = time.monotonic()
+                if message.topic == topics.EVENTS:
+                    self._read_until[message.partition] = _arrival(message)
             del self._batch[: len(batch)]
             self._batch_bytes -= size
             self._full.clear()
             self._room.set()
 
+        if not backlog:
+            await self._consumer.pass_over_gaps(TP(topics.EVENTS, n) for n in self._owned)
         more = False
         for now, partitions in self._clocks().items():
             due = _joined(state[partition] for partition in partitions)
             if closed := await asyncio.to_thread(self._pipeline.close, due, now):
                 await self._publish(closed.results)
                 await self._save(closed.state, state)
-                self._reviser.notice(closed.results)
+                resumed = (r for r in closed.results if _partition(r.user) not in self._unresumed)
+                self._reviser.notice(resumed)
                 more = True
             else:
                 self._closed_at.update(dict.fromkeys(partitions, time.monotonic()))
                 await self._resume_model_work(self._unresumed.intersection(partitions))
+        self._idle_rounds += not more and all(map(self._caught_up, self._owned))
         return more
 
     async def _resume_model_work(self, partitions: set[int]) -> None:
         """Only once the log is read, since it may hold the replies."""
-        if partitions:
+        if partitions := set(filter(self._caught_up, partitions)):
             await self._reviser.resume(lambda user: _partition(user) in partitions)
             self._unresumed -= partitions
+
+    def _caught_up(self, partition: int) -> bool:
+        return self._consumer.caught_up(TP(topics.EVENTS, partition))
 
     def _clocks(self) -> dict[datetime, list[int]]:
         """For each partition that may close windows, the time up to which it has all records."""
         clocks: dict[datetime, list[int]] = {}
         now, long_ago = utc_now(), time.monotonic() - MAX_LAG_SECONDS
-        # Expired records and transaction markers count as lag, but never come.
-        drained = self._read_at < long_ago and not self._batch
         for partition in self._owned:
-            if drained or self._consumer.caught_up(TP(topics.EVENTS, partition)):
+            if self._caught_up(partition):
                 clocks.setdefault(now, []).append(partition)
             elif self._closed_at[partition] < long_ago and partition in self._read_until:
                 clocks.setdefault(self._read_until[partition], []).append(partition)
@@ -174,14 +194,14 @@ class KafkaRunner:
             if value and (partition := kafka.partition_of(key)) in state:
                 state[partition][key.decode()] = msgspec.json.decode(value, type=Pending)
         people = _joined(state.values())
+        self._pipeline.sources.teachers.forget()
         for kind in SUMMARY_TYPES.values() if people else ():
             after = min(pending.published for pending in people.values())
             read = self._pipeline.sink.revised_after
             while page := await asyncio.to_thread(read, kind, after, list(people)):
                 await self._publish([r for r in page if r.revision > people[r.user].published])
                 after = page[-1].revision
-        self._read_at = time.monotonic()
-        self._closed_at = dict.fromkeys(self._owned, self._read_at)
+        self._closed_at = dict.fromkeys(self._owned, time.monotonic())
         self._unresumed = set(self._owned)
         return state
 
@@ -224,7 +244,9 @@ def _events_of(batch: Sequence[Message]) -> list[Event]:
     events: list[Event] = []
     for m in batch:
         arrived = _arrival(m)
-        own = events_in(m.key, m.value, dict(m.headers or ()), m.partition, m.offset, arrived)
+        own = events_in(
+            m.topic, m.key, m.value, dict(m.headers or ()), m.partition, m.offset, arrived
+        )
         stamp(own, arrived)
         events += own
     return events

@@ -1,6 +1,5 @@
 """Names a window's time by rules: the task directory, then the catalogue, then the app."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
@@ -9,16 +8,14 @@ from urllib.parse import unquote
 import msgspec
 import xxhash
 
+from deskstream.agents.directory import named, own_part
+from deskstream.agents.words import without_humps, words_of
 from deskstream.schemas.directory import Directory, Entry, Task
 from deskstream.schemas.fields import PRIVATE, CategoryType
 from deskstream.schemas.results import Basis
 from deskstream.streams.catalogue import KIND_NAMED, recognise
 
 E = TypeVar("E", bound=Entry)
-
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_IDEOGRAPHS = r"\u2e80-\ud7ff\uf900-\ufaff"
-_WORD = re.compile(rf"[{_IDEOGRAPHS}]|\d+|[^\W\d_{_IDEOGRAPHS}]+[+#]*")
 
 
 class Category(NamedTuple):
@@ -28,12 +25,6 @@ class Category(NamedTuple):
     basis: Basis
 
 
-def _words(text: str) -> tuple[str, ...]:
-    """Lower case and singular. Chinese has no spaces, so each character is a word."""
-    found = _WORD.findall(text.casefold())
-    return tuple(word.removesuffix("s") if len(word) > 3 else word for word in found)
-
-
 class _Matcher(Generic[E]):
     """Finds whole words, so `tax` matches `TaxRules.py` and `tax_rate`, but not `syntax`."""
 
@@ -41,7 +32,7 @@ class _Matcher(Generic[E]):
         self._entries = entries
         self._by_first_word: dict[str, list[tuple[tuple[str, ...], int]]] = {}
         for index, entry in enumerate(entries):
-            for phrase in filter(None, map(_words, entry.match or (entry.name,))):
+            for phrase in filter(None, map(words_of, entry.match or (entry.name,))):
                 self._by_first_word.setdefault(phrase[0], []).append((phrase, index))
 
     def best(self, words: tuple[str, ...]) -> E | None:
@@ -70,6 +61,8 @@ class Classifier:
         self._known: dict[str, tuple[CategoryType, str]] = {
             **{name.casefold(): ("behavior", name) for name in KIND_NAMED},
             **{kind.chinese.casefold(): ("behavior", name) for name, kind in KIND_NAMED.items()},
+            **{a.casefold(): ("behavior", b.name) for b in directory.behaviors for a in b.aliases},
+            **{a.casefold(): ("task", t.name) for t in directory.tasks for a in t.aliases},
             **{b.name.casefold(): ("behavior", b.name) for b in directory.behaviors},
             **{t.name.casefold(): ("task", t.name) for t in directory.tasks},
         }
@@ -77,14 +70,20 @@ class Classifier:
     def named(self, name: str, subtask: str, basis: Basis, otherwise: CategoryType) -> Category:
         """For a name that a person or a model gave: the directory decides what it is."""
         type_, name = self._known.get(name.strip().casefold(), (otherwise, name.strip()))
+        if subtask and (task := named(self.directory.tasks, name)):
+            subtask = known.name if (known := named(task.subtasks, subtask)) else subtask
         return Category(type_, name, subtask if type_ in ("task", "new_task") else "", basis)
+
+    def subtask(self, task: str, app: str, title: str) -> str:
+        found = task in self._subtasks and self._subtasks[task].best(words_of(f"{app} 0 {title}"))
+        return found.name if found else ""
 
     def by_rules(self, app: str, title: str, url: str) -> Category:
         if app != PRIVATE and (self.directory.tasks or self.directory.behaviors):
             text = f"{app} 0 {title} 0 {unquote(url)}"  # no phrase should run across two fields
-            words = _words(text)
-            if (humps := _CAMEL_HUMP.sub(" ", text)) != text:
-                words += _words(humps)
+            words = words_of(text)
+            if (humps := without_humps(text)) != text:
+                words += words_of(humps)
             if task := self._tasks.best(words):
                 subtask = self._subtasks[task.name].best(words)
                 return Category("task", task.name, subtask.name if subtask else "", "directory")
@@ -95,9 +94,11 @@ class Classifier:
         return Category("new_behavior", app.strip()[:200] or "Unknown", "", "app")
 
 
-@lru_cache(maxsize=4096)
+_classifier_of = lru_cache(maxsize=4096)(Classifier)
+
+
 def classifier_of(directory: Directory) -> Classifier:
-    return Classifier(directory)
+    return _classifier_of(own_part(directory))
 
 
 @lru_cache(maxsize=32768)

@@ -1,7 +1,9 @@
-"""All that a model is shown about a window. Its hash tells whether a reply still fits."""
+"""What a model is shown about a window. Its hash tells whether a recorded reply still fits."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -12,7 +14,7 @@ from deskstream.schemas.fields import PRIVATE, Language
 from deskstream.schemas.replies import MAX_ACTIVITIES
 from deskstream.schemas.results import Summary, Summary2min, Summary10min
 
-MAX_TITLE = 200
+PROMPTS = Path(__file__).parent.parent / "prompts"
 
 
 class Activity(NamedTuple):
@@ -35,13 +37,21 @@ class Part(NamedTuple):
 
 class Evidence(NamedTuple):
     language: Language
-    directory_version: str = ""
+    hash: str
     activities: Sequence[Activity] = ()
     text: Sequence[str] = ()
     parts: Sequence[Part] = ()
 
-    def hash(self) -> str:
-        return xxhash.xxh3_64_hexdigest(msgspec.msgpack.encode(self))
+
+@cache
+def prompt_version() -> str:
+    """Changes with any edit to a template."""
+    return _hash([file.read_text("utf-8") for file in sorted(PROMPTS.glob("*.jinja"))])[:8]
+
+
+def observed(evidence: str) -> str:
+    """The half of the hash that only events can change."""
+    return evidence.partition("-")[0]
 
 
 def of_window(row: Summary2min) -> Evidence:
@@ -53,7 +63,10 @@ def of_window(row: Summary2min) -> Evidence:
     activities = [
         Activity(*key, times[key].total_seconds()) for key in ranked(times)[:MAX_ACTIVITIES]
     ]
-    return Evidence(row.language, row.directory_version, activities, row.new_text)
+    # A label's name may change with the directory, but that it is there was observed.
+    seen = [(*a[:3], bool(a.label), a.seconds) for a in activities], row.new_text, row.language
+    rest = row.directory_version, [activity.label for activity in activities]
+    return Evidence(row.language, f"{_hash(seen)}-{_hash(rest)}", activities, row.new_text)
 
 
 def of_parent(row: Summary, children: Sequence[Summary]) -> Evidence:
@@ -62,16 +75,21 @@ def of_parent(row: Summary, children: Sequence[Summary]) -> Evidence:
         for child in children
         if child.active_seconds
     ]
-    return Evidence(row.language, parts=parts)
+    seen = [observed(child.evidence) for child in children if child.active_seconds]
+    return Evidence(row.language, f"{_hash(seen)}-{_hash(parts)}", parts=parts)
 
 
 _SHOWN: dict[type[Summary], tuple[str, ...]] = {
     Summary2min: (
-        *("interaction_mode", "operate_action", "browse_content", "core_action", "context"),
-        *("content_change", "progress", "blockers", "next_intent", "confidence"),
+        *("interaction_mode", "core_action", "context", "content_change", "progress", "blockers"),
+        *("next_intent", "confidence"),
     ),
     Summary10min: (
-        *("task_main", "key_progress", "key_objects", "content_change", "blockers", "next_step"),
+        "task_main",
+        "key_progress",
+        "key_objects",
+        "blockers",
+        "next_step",
         "confidence",
     ),
 }
@@ -81,4 +99,10 @@ def _fields(row: Summary) -> dict[str, str]:
     fields = {name: text for name in _SHOWN[type(row)] if (text := getattr(row, name))}
     if isinstance(row, Summary2min):
         fields["categories"] = ", ".join(row.category_name)
+    elif isinstance(row, Summary10min):
+        fields["categories"] = ", ".join(dict.fromkeys(e.label for e in row.activity_timeline))
     return fields
+
+
+def _hash(value: object) -> str:
+    return xxhash.xxh3_64_hexdigest(msgspec.msgpack.encode(value))

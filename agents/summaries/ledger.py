@@ -46,6 +46,9 @@ class Ledger(Generic[S]):
         row = self._rows.get(start)
         return None if row is None or row.deleted else row
 
+    def stored(self, start: datetime) -> S | None:
+        return self._stored.get(start)
+
     def between(self, start: datetime, end: datetime) -> list[S]:
         starts = self._starts[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
         return [row for at in starts if not (row := self._rows[at]).deleted]
@@ -79,6 +82,8 @@ class Ledger(Generic[S]):
             elif row is not old:
                 row.revision = old.revision
                 if replace(row, cause=old.cause) != old:
-                    if row.evidence == old.evidence and old.provisional and not row.provisional:
+                    if old.replay or row.replay:
+                        row.cause = "replay" if row.cause == "model" else row.cause
+                    elif row.evidence == old.evidence and old.provisional and not row.provisional:
                         row.cause = "model"
                     yield row

@@ -7,58 +7,76 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from deskstream.agents.directory import History
+from deskstream.agents.learning.guess import CONTEXT, Guess, guesses
+from deskstream.agents.learning.teacher import Teacher, text_features
 from deskstream.agents.summaries import evidence, rollup, two_minutes
-from deskstream.agents.summaries.classify import Classifier, classifier_of
+from deskstream.agents.summaries.classify import Classifier, classifier_of, classify
 from deskstream.agents.summaries.continuity import LONGEST_DAY, place_in_day
-from deskstream.agents.summaries.described import Descriptions
+from deskstream.agents.summaries.described import Descriptions, lay_over
 from deskstream.agents.summaries.ledger import Ledger
-from deskstream.agents.summaries.screens import Screens
-from deskstream.schemas.directory import Directory
+from deskstream.agents.summaries.screens import Screens, Sighting
 from deskstream.schemas.events import (
     Description,
+    DirectoryEdit,
     DirectorySet,
     Event,
     Focus,
     Idle,
     Label,
     Observation,
+    Replay,
     Screen,
 )
-from deskstream.schemas.fields import PRIVATE, Cause
+from deskstream.schemas.fields import FOREVER, PRIVATE, TICK, Cause
 from deskstream.schemas.results import Summary, Summary1h, Summary2min, Summary10min
 from deskstream.streams.windows.grid import Grid, Window
-from deskstream.streams.windows.spans import Piece
+from deskstream.streams.windows.spans import Piece, split
 from deskstream.streams.windows.timeline import corrections, timeline
 
 HISTORY = timedelta(hours=24)
-"""A window that first arrives later than this is imported history, and no model sees it."""
+"""A window that first arrives later than this is imported history, and stays with rules."""
+
+STANDING = (DirectorySet, DirectoryEdit, Label, Replay)
+"""Events that bear on much time. The others are read for each span."""
+TIMED = (Focus, Idle, Screen, Description)
 
 S = TypeVar("S", bound=Summary)
 
 
 class Person:
-    def __init__(self, user: str, grid: Grid, model_expected: bool) -> None:
-        self.grid = grid
+    def __init__(
+        self,
+        user: str,
+        grid: Grid,
+        standing: Sequence[Event],
+        teacher: Teacher | None,
+        model_expected_after: datetime,
+    ) -> None:
+        self.grid, self.teacher = grid, teacher
         self.two = Ledger(Summary2min, user)
         self.ten = Ledger(Summary10min, user)
         self.hour = Ledger(Summary1h, user)
         self.ledgers: tuple[Ledger[Any], ...] = (self.two, self.ten, self.hour)
-        self._model_expected = model_expected
+        self._model_expected_after = model_expected_after
+        self._labels = corrections(event for event in standing if isinstance(event, Label))
+        self._directories = History(
+            e for e in standing if isinstance(e, DirectorySet | DirectoryEdit)
+        )
+        replays = (event for event in standing if isinstance(event, Replay))
+        self._replays = sorted(replays, key=lambda event: (event.arrived, event.at, event.id))
         self.read([])
 
     def read(self, events: Iterable[Event]) -> None:
-        found: dict[type, list[Any]] = {
-            kind: [] for kind in (Focus, Idle, Screen, Label, Description, DirectorySet)
-        }
+        found: dict[type, list[Any]] = {kind: [] for kind in TIMED}
         for event in events:
             found[type(event)].append(event)
         self._timeline = timeline(found[Focus], found[Idle])
-        self._labels = corrections(found[Label])
         self._screens = Screens(found[Screen])
         self._descriptions = Descriptions(found[Description])
-        directories = sorted(found[DirectorySet], key=lambda e: (e.arrived, e.at, e.id))
-        self._directory_times = [event.arrived for event in directories]
-        self._directories = [Directory(), *(event.directory for event in directories)]
+
+    def replays(self, start: datetime, end: datetime) -> list[Replay]:
+        return [replay for replay in self._replays if replay.start < end and start < replay.end]
 
     def observed_until(self) -> datetime | None:
         return self._timeline[-1][1] if self._timeline else None
@@ -102,7 +120,7 @@ class Person:
                     row = ledger.blank(window)
                     roll_up(row, rows)
                     shown = evidence.of_parent(row, below.between(window.start, window.end))
-                    self._describe(ledger, row, shown, None, any(map(_wants_model, rows)))
+                    self._describe(ledger, row, shown, None, rows)
                     ledger.put(row, cause)
                 else:
                     ledger.delete(window.start, cause)
@@ -128,16 +146,41 @@ class Person:
 
     def _summarise(self, window: Window, pieces: Sequence[Piece[Observation]]) -> Summary2min:
         row = self.two.blank(window)
-        # The directory is the one in force when the window could first be written, so a later
-        # edit changes no closed window, however often it is rebuilt.
+        # The directory and lessons are those in force when the window could first be written, or
+        # was last replayed. So a later edit changes no closed window, however often it is rebuilt.
         first_written = max(window.end, min([event.arrived for _, _, event in pieces]))
-        index = bisect_right(self._directory_times, first_written)
-        classifier = classifier_of(self._directories[index])
+        as_of = max([first_written, *(r.arrived for r in self.replays(window.start, window.end))])
+        classifier = classifier_of(self._directories.as_of(as_of))
         sightings = self._screens.during(window.start, window.end)
-        two_minutes.summarise(row, pieces, self._labels, sightings, classifier)
+        guessed = self._guess(window, pieces, sightings, as_of, classifier)
+        two_minutes.summarise(row, pieces, self._labels, sightings, classifier, guessed)
         row.imported = first_written - window.end > HISTORY
-        self._describe(self.two, row, evidence.of_window(row), classifier, _wants_model(row))
+        self._describe(self.two, row, evidence.of_window(row), classifier, [row])
         return row
+
+    def _guess(
+        self,
+        window: Window,
+        pieces: Sequence[Piece[Observation]],
+        sightings: Sequence[Sighting],
+        as_of: datetime,
+        classifier: Classifier,
+    ) -> list[Guess | None]:
+        lessons = self.teacher and self.teacher.lessons(window.start, as_of, classifier)
+        if not (self.teacher and lessons):
+            return []
+        labelled = self.teacher.labelled
+
+        def certain(at: datetime, focus: Focus) -> str | None:
+            if label := next(split(at, at + TICK, labelled))[2]:
+                return classifier.named(label.category_name, "", "label", "new_task").name
+            category = classify(classifier, focus.app, focus.title, focus.url)[1]
+            return category.name if category.type == "task" else None
+
+        earlier = split(window.start - CONTEXT, window.start, self._timeline)
+        context = [(start, end, event) for start, end, event in earlier if event]
+        text = {s.screen.app: text_features(s.screen.text.split("\n")) for s in sightings}
+        return guesses(lessons, [*context, *pieces], len(context), certain, text)
 
     def _describe(
         self,
@@ -145,15 +188,29 @@ class Person:
         row: S,
         shown: evidence.Evidence,
         classifier: Classifier | None,
-        wanted: bool,
+        windows: Sequence[Summary2min],
     ) -> None:
-        if not self._descriptions.apply(row, shown, classifier):
-            old = ledger.get(row.window_start)
-            if old and old.evidence == row.evidence:
-                row.provisional = old.provisional
-            else:
-                row.provisional = wanted and self._model_expected
+        """Applies a recorded reply, and marks the row if a model has yet to see it."""
+        row.evidence = shown.hash
+        replays = self.replays(row.window_start, row.window_end)
+        description, settled = self._descriptions.choose(row, replays)
+        if description:
+            lay_over(row, description, shown, classifier)
+        if settled or not (worthy := list(filter(_worth_asking, windows))):
+            return
+        old = ledger.stored(row.window_start)
+        if replays and replays[-1].model:
+            row.provisional, row.replay = True, replays[-1].replay
+        elif old and (old.evidence == row.evidence or (replays and _same_events(old, row))):
+            row.provisional = old.provisional and not old.replay
+        elif self._model_expected_after < FOREVER and not all(w.imported for w in worthy):
+            recent = row.window_end > self._model_expected_after
+            row.provisional = recent or self._descriptions.ever_asked(row)
 
 
-def _wants_model(row: Summary2min) -> bool:
-    return not (row.imported or row.no_change) and any(s.app != PRIVATE for s in row.stretches)
+def _worth_asking(row: Summary2min) -> bool:
+    return not row.no_change and any(stretch.app != PRIVATE for stretch in row.stretches)
+
+
+def _same_events(one: Summary, other: Summary) -> bool:
+    return evidence.observed(one.evidence) == evidence.observed(other.evidence)

@@ -9,9 +9,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
+from deskstream.agents.learning.guess import CONTEXT
+from deskstream.agents.learning.teacher import Teachers
 from deskstream.agents.summaries.continuity import LONGEST_DAY
-from deskstream.agents.summaries.person import Person
-from deskstream.schemas.fields import HOUR, LENGTH, LEVELS, TICK, Span
+from deskstream.agents.summaries.person import HISTORY, STANDING, TIMED, Person
+from deskstream.schemas.events import Event, Label
+from deskstream.schemas.fields import FOREVER, HOUR, LENGTH, LEVELS, TICK, Span
 from deskstream.schemas.results import SUMMARY_TYPES, Summary
 from deskstream.streams.archive import Archive
 from deskstream.streams.sink import Sink
@@ -19,20 +24,43 @@ from deskstream.streams.windows.grid import ZONE_REACH, Grid, floor
 from deskstream.streams.windows.pending import GRACE, TEXT_MEMORY, Range
 
 
+class Progress(Struct):
+    replay: str
+    user: str
+    until: datetime
+
+
 class Recomputed(NamedTuple):
     changes: list[Summary]
     still_open: dict[str, list[Range]]
+    progress: list[Progress]
+
+
+class Sources(NamedTuple):
+    archive: Archive
+    sink: Sink
+    teachers: Teachers
+    model_expected: bool
 
 
 def recompute(
-    archive: Archive,
-    sink: Sink,
+    sources: Sources,
     ranges: Mapping[str, Sequence[Range]],
     now: datetime,
-    model_expected: bool,
+    supposing: Sequence[Event] = (),
 ) -> Recomputed:
-    claims = archive.claims({user: map(_zone_span, own) for user, own in ranges.items()})
-    people = {user: Person(user, Grid(claims[user]), model_expected) for user in ranges}
+    """Writes nothing. `supposing` are standing events to treat as if they were in the log."""
+    archive, sink, teachers, model_expected = sources
+    nearby = {user: list(map(_zone_span, own)) for user, own in ranges.items()}
+    claims, standing = archive.claims(nearby), archive.events(nearby, STANDING)
+    model_after = now - 2 * HISTORY if model_expected else FOREVER
+    people = {}
+    for user, own in ranges.items():
+        known = [*standing[user], *(event for event in supposing if event.user == user)]
+        labels = [event for event in known if isinstance(event, Label)]
+        news = [(r.start, r.end) for r in own if r.cause != "model"]
+        teacher = teachers.of(user, labels, news)
+        people[user] = Person(user, Grid(claims[user]), known, teacher, model_after)
     jobs = {
         user: [_Job(people[user], range_, now - GRACE) for range_ in own]
         for user, own in ranges.items()
@@ -52,13 +80,19 @@ def recompute(
     load(0, spans(_Job.earlier_windows_needed))
     load(1, spans(_Job.parents_needed))
     load(2, spans(_Job.parents_needed))
-    events = archive.events(spans(_Job.events_needed))
+    events = archive.events(spans(_Job.events_needed), TIMED)
 
-    result = Recomputed([], {})
+    result = Recomputed([], {}, [])
     for user, person in people.items():
         person.read(events.pop(user))
         result.still_open[user] = [left for job in jobs[user] if (left := job.run())]
         result.changes.extend(row for ledger in person.ledgers for row in ledger.changes(now))
+        result.progress.extend(
+            Progress(replay.replay, user, min(range_.end, replay.end))
+            for range_ in ranges[user]
+            if range_.cause == "replay"
+            for replay in person.replays(range_.start, range_.end)
+        )
     return result
 
 
@@ -77,6 +111,9 @@ class _Job:
         self._zones_differ = not grid.one_zone(start - ZONE_REACH - HOUR, end + ZONE_REACH)
         if self._zones_differ:
             start, end = start - ZONE_REACH, end + ZONE_REACH
+        self._lookback = CONTEXT if person.teacher else TEXT_MEMORY
+        if person.teacher and start < end and range_.cause != "model":
+            end += CONTEXT  # what surrounds a moment helps to name it
         self._wide = start, end
         self._open_from = grid.window("2min", closed_by).start
         self._hours = grid.cover("1h", start - TICK, end)
@@ -86,7 +123,7 @@ class _Job:
 
     def events_needed(self) -> list[Span]:
         end = self._wide[1] if self._zones_differ else self._end
-        return [(self._start - TEXT_MEMORY, max(end, self._end))]
+        return [(self._start - self._lookback, max(end, self._end))]
 
     def windows_needed(self) -> list[Span]:
         """The hours to roll up, and the rest of the day, whose durations may change."""

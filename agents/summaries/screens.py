@@ -10,7 +10,7 @@ from deskstream.agents.summaries.phrases import Phrases
 from deskstream.schemas.events import Screen
 from deskstream.schemas.results import NoteKind
 from deskstream.streams import catalogue
-from deskstream.streams.catalogue import Kind, recognise
+from deskstream.streams.catalogue import recognise
 from deskstream.streams.windows.pending import TEXT_MEMORY
 
 MAX_LINE = 200
@@ -20,6 +20,8 @@ class Sighting(NamedTuple):
     screen: Screen
     lines: list[str]
     """Those that are new."""
+    changed: bool
+    """Lines came or went."""
     first: bool
     """There was no recent screen of this document to compare it with."""
 
@@ -44,7 +46,8 @@ class Screens:
             if index >= first:
                 unseen = [line for line in lines if line not in before] if before else lines
                 new = [text[:MAX_LINE] for line in unseen if (text := line.strip())]
-                sightings.append(Sighting(screen, new, before is None))
+                changed = before is not None and before != shown[document]
+                sightings.append(Sighting(screen, new, changed, before is None))
         return sightings
 
 
@@ -83,8 +86,7 @@ _MERGED = re.compile(r"Pull request successfully merged")
 def signs(sighting: Sighting, phrases: Phrases) -> Iterator[tuple[NoteKind, str]]:
     """Progress, trouble and plans that the new lines state outright."""
     screen = sighting.screen
-    kind: Kind | None
-    kind, subject = recognise(screen.app, screen.title, screen.url)
+    kind, subject, _ = recognise(screen.app, screen.title, screen.url)
     text = "\n".join(sighting.lines)
     if kind in _BUILDING:
         for found in _BUILD_SIGNS.finditer(text):

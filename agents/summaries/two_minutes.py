@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from itertools import islice
+from itertools import islice, zip_longest
 
+from deskstream.agents.learning.guess import Guess
 from deskstream.agents.summaries.classify import Category, Classifier, classify
 from deskstream.agents.summaries.phrases import PHRASES, Phrases
 from deskstream.agents.summaries.screens import Sighting, new_lines, signs
 from deskstream.agents.summaries.tally import ZERO, longest_first, ranked, tallies
 from deskstream.schemas.events import Focus, Label, Observation
 from deskstream.schemas.fields import Confidence
-from deskstream.schemas.results import Note, NoteKind, Stretch, Summary2min
+from deskstream.schemas.results import Basis, Note, NoteKind, Stretch, Summary2min
 from deskstream.streams.catalogue import Kind, recognise
 from deskstream.streams.windows.spans import Piece, split
 
@@ -31,11 +32,12 @@ def summarise(
     labels: Sequence[Piece[Label]],
     sightings: Sequence[Sighting],
     classifier: Classifier,
+    guesses: Sequence[Guess | None],
 ) -> None:
     """Fills in a blank row. Its place in the day is left to `continuity`."""
     row.language = pieces[0][2].language
     row.directory_version = classifier.version
-    row.stretches = _stretches(pieces, labels, classifier)
+    row.stretches = _stretches(pieces, labels, classifier, guesses)
     observed = sum((end - start for start, end, _ in pieces), ZERO)
     active = sum((stretch.end - stretch.start for stretch in row.stretches), ZERO)
     row.active_seconds = active.total_seconds()
@@ -80,14 +82,23 @@ def texts(notes: Sequence[Note], *kinds: NoteKind) -> list[str]:
 
 
 def _stretches(
-    pieces: Sequence[Piece[Observation]], labels: Sequence[Piece[Label]], classifier: Classifier
+    pieces: Sequence[Piece[Observation]],
+    labels: Sequence[Piece[Label]],
+    classifier: Classifier,
+    guesses: Sequence[Guess | None],
 ) -> list[Stretch]:
     stretches: list[Stretch] = []
     previous: tuple[str, str, str, str, Category] | None = None
-    for low, high, focus in pieces:
+    for (low, high, focus), guess in zip_longest(pieces, guesses):
         if not isinstance(focus, Focus):
             continue
         subject, by_rules = classify(classifier, focus.app, focus.title, focus.url)
+        if guess and guess.name != by_rules.name and (guess.sure or by_rules.basis != "directory"):
+            subtask = classifier.subtask(guess.name, focus.app, focus.title)
+            basis: Basis = "learned" if guess.sure else "inferred"
+            by_rules = classifier.named(guess.name, subtask, basis, "new_task")
+        elif guess and guess.sure:
+            by_rules = by_rules._replace(basis="learned")
         for start, end, label in split(low, high, labels) if labels else ((low, high, None),):
             category = by_rules
             if label:
@@ -108,7 +119,7 @@ def _unchanged(pieces: Sequence[Piece[Observation]], sightings: Sequence[Sightin
     if len({(event.device, event.app, event.title) for event in focus}) > 1:
         return False
     compared = [sighting for sighting in sightings if not sighting.first]
-    if any(sighting.lines for sighting in compared):
+    if any(sighting.changed for sighting in compared):
         return False
     return bool(compared) or all(event.still for event in focus)
 
@@ -118,7 +129,7 @@ def _confidence(stretches: Sequence[Stretch], active: timedelta) -> Confidence:
     for stretch in stretches:
         if stretch.basis == "app":
             guessed += stretch.end - stretch.start
-        elif stretch.basis != "catalogue":
+        elif stretch.basis not in ("catalogue", "inferred"):
             sure += stretch.end - stretch.start
     return "high" if 2 * sure >= active else "low" if 2 * guessed > active else "medium"
 
@@ -130,7 +141,7 @@ def _describe_actions(
     for s in row.stretches:
         thing = recognise(s.app, s.title, s.url).kind, s.app[:80], s.subject
         times[thing] = times.get(thing, ZERO) + (s.end - s.start)
-    changed = {s.screen.app for s in sightings if s.lines and not s.first}
+    changed = {s.screen.app for s in sightings if s.changed}
     things = ranked(times)
     operated = [
         (kind, app, subject)

@@ -18,6 +18,7 @@ class Sample(NamedTuple):
     locked: bool
     has_toolbar: bool = False
     """A browser's main window, not in full screen."""
+    process: int = 0
 
 
 class Frame(NamedTuple):

@@ -14,7 +14,6 @@ import numpy as np
 from deskstream.streams.capture.desktop import Desktop, Pixels, Sample, toolbar_height
 from deskstream.streams.capture.ocr import Line
 from deskstream.streams.capture.reader import Reader
-from deskstream.streams.catalogue import CHROMIUM_BROWSERS, app_key
 
 CLEAN_LOOKS = 2
 """One look may catch a toolbar that is only half drawn."""
@@ -23,7 +22,8 @@ LIGHT = 150
 TOOLBAR_LINES = 3.5
 WIDTH_FOR_BADGE = 33
 
-_BROWSERS = frozenset(CHROMIUM_BROWSERS.split(", "))
+_CHROMIUM = re.compile(r"chrom(?:e|ium)|brave|microsoft.edge|^opera\b|vivaldi|thorium|yandex", re.I)
+_TITLE_TELLS = re.compile(r"firefox|navigator|librewolf|waterfox|floorp|^zen\b|epiphany", re.I)
 _BADGE_LANGUAGES = {"c", "posix", "en", "zh", "ja", "de", "fr", "es", "pt", "it", "nl", "pl"}
 _BADGE = re.compile(
     r"n[ck][oó]gnit|priva[tcd]|privé|an[oô]nim|\btor\b|无痕|無痕|隐私|隐身|シークレット", re.I
@@ -74,14 +74,17 @@ def _thumbnail(pixels: Pixels) -> bytes:
 class IncognitoCheck:
     def __init__(self, desktop: Desktop, reader: Reader) -> None:
         self._desktop, self._reader = desktop, reader
-        self._windows: dict[int, _Window] = {}
+        self._windows: dict[tuple[int, int], _Window] = {}
+
+    def forget_closed_windows(self) -> None:
+        """X gives a closed window's number to the next, which must not inherit its verdict."""
+        self._windows = {key: w for key, w in self._windows.items() if self._desktop.exists(key[0])}
 
     def may_be_private(self, sample: Sample) -> bool:
-        if app_key(sample.app) not in _BROWSERS:
+        other_browser = sample.has_toolbar and not _TITLE_TELLS.search(sample.app)
+        if not (other_browser or _CHROMIUM.search(sample.app)):
             return False
-        if sample.window not in self._windows:
-            self._windows = {n: w for n, w in self._windows.items() if self._desktop.exists(n)}
-        window = self._windows.setdefault(sample.window, _Window())
+        window = self._windows.setdefault((sample.window, sample.process), _Window())
         if window.private or window.clean_looks >= CLEAN_LOOKS:
             return window.private
         # Pop-ups, apps and full screen have no toolbar to vouch for them, and so stay private.

@@ -6,8 +6,9 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 
-from deskstream.schemas.events import Screen
+from deskstream.schemas.events import Frame, Screen
 from deskstream.streams.capture.desktop import Pixels
+from deskstream.streams.capture.keyframes import Keyframes
 from deskstream.streams.capture.ocr import Line, Ocr
 from deskstream.streams.privacy import Privacy
 
@@ -21,8 +22,10 @@ log = logging.getLogger(__name__)
 
 
 class Reader:
-    def __init__(self, privacy: Privacy, emit: Callable[[Screen], None]) -> None:
-        self._privacy, self._emit = privacy, emit
+    def __init__(
+        self, privacy: Privacy, keyframes: Keyframes, emit: Callable[[Screen | Frame], None]
+    ) -> None:
+        self._privacy, self._keyframes, self._emit = privacy, keyframes, emit
         self._waiting: dict[int, tuple[Screen, Pixels]] = {}
         self._urgent: list[tuple[Pixels, Callable[[list[Line]], None]]] = []
         self._changed = threading.Condition()
@@ -83,6 +86,8 @@ class Reader:
         screen.text = "\n".join(line.text for line in lines)
         screen.boxes = tuple(line.box for line in lines)
         if self._privacy.clean(screen):
+            if keyframe := self._keyframes.of(screen, lines, pixels):
+                self._emit(keyframe)
             screen.text = "\n".join(line[:MAX_LINE] for line in screen.text.split("\n"))
             if (seen := (screen.app, screen.title, screen.text)) != self._last:
                 self._last = seen

@@ -10,14 +10,15 @@ from datetime import UTC, datetime, timedelta
 
 import xxhash
 
-from deskstream.infra.errors import Unavailable
-from deskstream.infra.settings import Settings
+from deskstream.infra.errors import Problem, Unavailable
+from deskstream.infra.settings import Settings, load_settings
 from deskstream.schemas.answers import CaptureState
-from deskstream.schemas.events import Screen
+from deskstream.schemas.events import Frame, Screen
 from deskstream.schemas.fields import PRIVATE, utc_now
 from deskstream.streams.capture.control import Control
 from deskstream.streams.capture.desktop import Desktop, Sample
 from deskstream.streams.capture.incognito import IncognitoCheck
+from deskstream.streams.capture.keyframes import Keyframes
 from deskstream.streams.capture.reader import Reader
 from deskstream.streams.capture.tracker import Moment, Source, Tracker
 from deskstream.streams.privacy import Privacy
@@ -46,11 +47,12 @@ class Recorder:
         self._privacy = Privacy(settings.exclude)
         source = Source(user=settings.user, device=self._control.device(), timezone=settings.zone())
         self._tracker = Tracker(source, settings.language)
+        self._config_changed = 0
         self._known: deque[str] = deque(maxlen=KNOWN_FRAMES)
         self._state = CaptureState("stopped", utc_now())
 
     def run(self, stop: threading.Event) -> None:
-        with closing(Reader(self._privacy, self._emit)) as reader:
+        with closing(Reader(self._privacy, Keyframes(self._settings), self._emit)) as reader:
             try:
                 while not stop.is_set():
                     try:
@@ -69,6 +71,8 @@ class Recorder:
         flushed = time.time() // FLUSH_SECONDS
         while not stop.wait(1.005 - time.time() % 1):
             now = datetime.now(UTC).replace(microsecond=0)
+            incognito.forget_closed_windows()
+            self._follow_exclusions()
             if self._control.paused():
                 self._tracker.stop()
                 self._become(CaptureState("paused", now))
@@ -107,9 +111,19 @@ class Recorder:
             reader.offer(sample.window, screen, frame.pixels)
         return True
 
-    def _emit(self, screen: Screen) -> None:
-        self._control.spool.put([screen])
-        self._state.last_text_at = screen.at
+    def _follow_exclusions(self) -> None:
+        """Somebody who adds a word expects it to hold at once."""
+        file = self._settings.home / "config.yaml"
+        if file.exists() and (changed := file.stat().st_mtime_ns) != self._config_changed:
+            self._config_changed = changed
+            try:
+                self._privacy.exclude(load_settings().exclude)
+            except Problem as problem:
+                log.warning("The earlier exclusions stay: %s", problem)
+
+    def _emit(self, event: Screen | Frame) -> None:
+        self._control.spool.put([event])
+        self._state.last_text_at = event.at
 
     def _become(self, state: CaptureState) -> None:
         if (state.state, state.detail) != (self._state.state, self._state.detail):

@@ -70,7 +70,9 @@ class X11:
             try:
                 if window := self._focused():
                     app, title = self._names(window)
-                    return Sample(window.id, app, title, idle, locked, self._has_toolbar(window))
+                    toolbar = self._has_toolbar(window)
+                    process, *_ = self._property(window, "_NET_WM_PID") or [0]
+                    return Sample(window.id, app, title, idle, locked, toolbar, process)
             except error.XError:
                 pass  # the window closed as we asked
             return Sample(0, "Desktop", "", idle, locked)

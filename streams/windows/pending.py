@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 
 from deskstream.infra.zones import zone_named
-from deskstream.schemas.events import Description, Event, Label, Observation, Screen
+from deskstream.schemas.events import Description, Event, Label, Observation, Replay, Screen
 from deskstream.schemas.fields import EPOCH, HOUR, LENGTH, TICK, Cause
 from deskstream.streams.windows.grid import floor
 
@@ -53,6 +53,8 @@ def ranges_of(events: Iterable[Event]) -> list[Range]:
         else:
             if isinstance(event, Label):
                 ranges.append(Range(event.start, event.end, EPOCH, "correction"))
+            elif isinstance(event, Replay):
+                ranges.append(Range(event.start, event.end, EPOCH, "replay"))
             elif isinstance(event, Description):
                 start = event.start if event.level == "2min" else event.end
                 ranges.append(Range(start, event.end, EPOCH, "model"))

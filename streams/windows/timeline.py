@@ -8,11 +8,13 @@ timeline         ██████░░░░░▓▓▓░░░████
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
-from deskstream.schemas.events import Focus, Idle, Label, Observation
+from deskstream.schemas.events import Focus, Idle, Label, Manual, Observation
 from deskstream.schemas.fields import EPOCH
 from deskstream.streams.windows.spans import Piece, split, topmost
+
+Said = TypeVar("Said", Label, Manual)
 
 
 def timeline(focus: Iterable[Focus], idle: Iterable[Idle]) -> list[Piece[Observation]]:
@@ -33,7 +35,7 @@ def timeline(focus: Iterable[Focus], idle: Iterable[Idle]) -> list[Piece[Observa
     return topmost(pieces, _rank)
 
 
-def corrections(labels: Iterable[Label]) -> list[Piece[Label]]:
+def corrections(labels: Iterable[Said]) -> list[Piece[Said]]:
     """The later correction wins, and of two that are undated, the narrower."""
     return topmost(
         ((label.start, label.end, label) for label in labels if label.start < label.end),

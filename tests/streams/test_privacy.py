@@ -31,6 +31,17 @@ SECRETS = [
     ("身份证{}", "11010519491231002X"),
     ("IBAN {}", "DE89 3704 0044 0532 0130 00"),
     ("value {}", NOISE),
+    ("password: {}", "Tr0ub4dor&3xyz"),
+    ("password:\t{}", "hunter22"),
+    ("'password' => {},", "'S3cretPw'"),
+    ("password: {}", '"S3cret'),
+    ("password: str = {}", "'S3cretPw'"),
+    ("<password>{}</password>", "S3cretPw"),
+    ("DB_PASS={}", "S3cretPw"),
+    ("MAPS_KEY={}", "0123456789abcdef"),
+    ("curl -u admin:{} x", "S3cretPw"),
+    ("Cookie: sessionid={}", "abcdef123456"),
+    ("2027 {}", "4111 1111 1111 1111"),
 ]
 
 
@@ -85,6 +96,8 @@ def test_no_line_of_the_greatest_size_runs_long(unit):
         ("msedge.exe", "Bank - [InPrivate] - Microsoft Edge"),
         ("Google Chrome", "Bank - Google Chrome (Incognito)"),
         ("Google-chrome", "Vaults | Bitwarden Web vault - Google Chrome"),
+        ("firefox", "Banca — Mozilla Firefox Navigazione anonima"),
+        ("firefox-esr", "Банк — Приватный просмотр Mozilla Firefox"),
         ("Slack", "Project FALCON"),
     ],
 )
@@ -94,3 +107,10 @@ def test_excluded_windows_keep_no_name(app, title):
 
 def test_work_that_only_mentions_a_vault_is_recorded():
     assert Privacy().window("Code", "keepass_import.py") == ("Code", "keepass_import.py", "")
+
+
+def test_ordinary_windows_keep_their_names_within_the_limit():
+    page = "Tips for Mozilla Firefox — Mozilla Firefox"
+    assert Privacy().window("firefox", page)[1] == page
+    assert Privacy().window("Beekeeper Studio", "db")[1] == "db"
+    assert len(Privacy().window("Code", "token=abc " * 800)[1]) == 8192

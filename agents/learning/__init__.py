@@ -1,0 +1,1 @@
+"""What a person's labels teach about their later time."""

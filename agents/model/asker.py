@@ -1,0 +1,88 @@
+"""Makes one call about one window: finds its context, asks, and says what to record."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from deskstream.agents.directory import History
+from deskstream.agents.model.prompt import RECENT, question_about
+from deskstream.agents.model.prompt_log import log_prompt
+from deskstream.agents.summaries import evidence
+from deskstream.agents.summaries.classify import classifier_of
+from deskstream.infra.questions import Answer, Question
+from deskstream.infra.settings import Settings
+from deskstream.schemas.directory import Directory
+from deskstream.schemas.events import Call
+from deskstream.schemas.fields import LENGTH, LEVELS, utc_now
+from deskstream.schemas.results import SUMMARY_TYPES, Summary, Summary2min
+from deskstream.streams.archive import Archive
+from deskstream.streams.keyframes import says_little
+from deskstream.streams.sink import Sink
+
+if TYPE_CHECKING:
+    from deskstream.infra.model import Model
+
+MAX_IMAGES = 2
+
+
+@dataclass
+class Prepared:
+    question: Question
+    evidence: evidence.Evidence
+    directory: Directory
+
+
+class Asker:
+    def __init__(self, settings: Settings, archive: Archive, sink: Sink) -> None:
+        self._settings, self._archive, self._sink = settings, archive, sink
+        self._models: dict[str, Model] = {}
+
+    def prepare(self, row: Summary, directory: Directory | None = None) -> Prepared:
+        """Reads the store. With no `directory`, it takes the row's own, with later proposals."""
+        start, end = row.window_start, row.window_end
+        since = start - RECENT * LENGTH[row.level]
+        earlier = self._sink.current(type(row), row.user, since, start)
+        if not isinstance(row, Summary2min):
+            below = SUMMARY_TYPES[LEVELS[LEVELS.index(row.level) - 1]]
+            shown = evidence.of_parent(row, self._sink.current(below, row.user, start, end))
+            return Prepared(question_about(row, shown, Directory(), earlier), shown, Directory())
+        if directory is None:
+            states = History(self._archive.directory_events(row.user)).states[::-1]
+            own = (d for d in states if classifier_of(d).version == row.directory_version)
+            directory = next(own, Directory())
+        shown = evidence.of_window(row)
+        question = question_about(row, shown, directory, earlier, self._images(row))
+        return Prepared(question, shown, directory)
+
+    async def ask(
+        self, row: Summary, question: Question, model: str, replay: str, retry: bool = True
+    ) -> tuple[Answer, Call]:
+        if model not in self._models:
+            from deskstream.infra.model import Model
+
+            self._models[model] = Model(model, self._settings.model_timeout)
+        answer = await self._models[model].ask(question, retry=retry)
+        folder = self._settings.folder("prompt-logs")
+        await asyncio.to_thread(log_prompt, folder, row, model, question, answer)
+        return answer, Call(
+            user=row.user,
+            at=utc_now(),
+            purpose=f"summary.{row.level}",
+            model=model,
+            outcome=answer.outcome,
+            prompt_tokens=answer.prompt_tokens,
+            completion_tokens=answer.completion_tokens,
+            detail=answer.detail,
+            replay=replay,
+        )
+
+    async def close(self) -> None:
+        for model in self._models.values():
+            await model.close()
+
+    def _images(self, row: Summary2min) -> list[bytes]:
+        mode = self._settings.keyframes
+        if mode == "never" or (mode == "auto" and not says_little(row.new_text)):
+            return []
+        frames = self._archive.frames(row.user, row.window_start, row.window_end)
+        return [frame.jpeg for frame in frames[:: max(1, len(frames) - 1)][:MAX_IMAGES]]

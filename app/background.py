@@ -1,0 +1,41 @@
+"""The agents and the API, on another thread, for as long as one command needs them."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from anyio.from_thread import start_blocking_portal
+
+from deskstream.app.api_server import serve_api
+from deskstream.app.runners import open_runner
+from deskstream.app.serve import together
+from deskstream.infra.clickhouse import ClickHouse
+from deskstream.infra.ports import listen
+from deskstream.infra.settings import Settings
+
+
+@contextmanager
+def agents_meanwhile(settings: Settings, live: bool) -> Iterator[int]:
+    """Gives the API's port. The caller must hold the home folder's lock."""
+    with (
+        closing(ClickHouse(settings)) as store,
+        listen(0, "") as listener,
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(open_runner(settings, store)) as runner,
+    ):
+
+        async def start() -> asyncio.Task[None]:
+            jobs = [runner.run(live), serve_api(settings, store, listener, runner, quiet=True)]
+            return asyncio.create_task(together(jobs))
+
+        async def stop() -> None:
+            task.cancel()
+            await asyncio.wait([task])
+            if not task.cancelled():
+                task.result()
+
+        task = portal.call(start)
+        try:
+            yield listener.getsockname()[1]
+        finally:
+            portal.call(stop)

@@ -1,0 +1,1 @@
+"""The commands, by subject. Each imports what it needs, so that all start quickly."""

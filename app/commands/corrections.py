@@ -1,0 +1,91 @@
+"""`deskstream label` and `deskstream manual`: the person says what a span of time was."""
+
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from deskstream.app.commands.options import TIME_HELP, User, group, name_of, user_of
+from deskstream.app.terminal import warn
+from deskstream.infra.errors import Problem
+from deskstream.infra.settings import Settings, load_settings
+from deskstream.infra.zones import zone_named
+from deskstream.schemas.events import Label, Manual
+from deskstream.schemas.fields import utc_now
+
+commands = group()
+
+From = Annotated[str, typer.Option("--from", help=TIME_HELP)]
+To = Annotated[str, typer.Option("--to", help="The same, or now.")]
+Zone = Annotated[str | None, typer.Option(help="Of these times. Default: the machine's.")]
+
+
+@commands.command()
+def label(
+    name: str,
+    start: From,
+    end: To = "now",
+    subtask: str = "",
+    user: User = None,
+    timezone: Zone = None,
+) -> None:
+    """Say which task a span belongs to. Later time that resembles it follows."""
+    settings = load_settings()
+    zone = timezone or settings.zone()
+    low, high = _span(start, end, zone)
+    event = Label(
+        user=user_of(user, settings),
+        start=low,
+        end=high,
+        at=utc_now(),
+        category_name=name_of("a label", name),
+        subtask_name=subtask and name_of("--subtask", subtask),
+    )
+    _submit(settings, event, zone, f"Labelled as {event.category_name}")
+
+
+@commands.command()
+def manual(
+    start: From,
+    end: To = "now",
+    name: Annotated[str, typer.Argument()] = "",
+    remove: Annotated[
+        bool, typer.Option("--remove", help="Take entries in the span back.")
+    ] = False,
+    user: User = None,
+    timezone: Zone = None,
+) -> None:
+    """Enter work done away from the screen. Reports and timesheets mark it as manual."""
+    if bool(name) == remove:
+        raise Problem("give the task's name, or --remove")
+    settings = load_settings()
+    zone = timezone or settings.zone()
+    low, high = _span(start, end, zone)
+    event = Manual(
+        user=user_of(user, settings),
+        start=low,
+        end=high,
+        at=utc_now(),
+        timezone=zone,
+        category_name=name and name_of("an entry", name),
+    )
+    _submit(settings, event, zone, "Removed" if remove else f"Entered as {event.category_name}")
+
+
+def _span(start: str, end: str, zone: str) -> tuple[datetime, datetime]:
+    from deskstream.app.times import moment
+
+    low, high = moment("--from", start, zone), moment("--to", end, zone, end=True)
+    if low >= min(high, utc_now()):
+        raise Problem("--from must be before --to, and in the past")
+    return low, min(high, utc_now())
+
+
+def _submit(settings: Settings, event: Label | Manual, zone: str, done: str) -> None:
+    from deskstream.app.connect import event_writer
+    from deskstream.streams.intake import checked
+
+    with event_writer(settings) as append:
+        append([checked(event)])
+    start, end = (time.astimezone(zone_named(zone)) for time in (event.start, event.end))
+    warn(f"{done}: {start:%Y-%m-%d %H:%M} to {end:%Y-%m-%d %H:%M} ({zone})")

@@ -1,0 +1,34 @@
+"""What several commands take."""
+
+from typing import Annotated
+
+import msgspec
+import typer
+
+from deskstream.infra.errors import Problem
+from deskstream.infra.settings import Settings
+from deskstream.schemas.fields import Name
+
+User = Annotated[str | None, typer.Option(help="Default: the person at this machine.")]
+TIME_HELP = "09:30, 'yesterday 14:00', 2026-03-02 or 2026-03-02T09:30."
+
+
+def group(help: str | None = None) -> typer.Typer:
+    return typer.Typer(
+        help=help,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+
+
+def name_of(what: str, text: str) -> str:
+    try:
+        return msgspec.convert(" ".join(text.encode().decode().split()), Name)
+    except (msgspec.ValidationError, UnicodeError):
+        raise Problem(f"{what} takes a name of 1 to 200 characters") from None
+
+
+def user_of(given: str | None, settings: Settings) -> str:
+    return settings.user if given is None else name_of("--user", given)

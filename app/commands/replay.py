@@ -1,0 +1,109 @@
+"""`deskstream replay`."""
+
+import time
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+from deskstream.app.commands.options import TIME_HELP, group
+from deskstream.app.terminal import show, warn
+from deskstream.infra.errors import Problem
+from deskstream.infra.settings import load_settings
+from deskstream.infra.zones import zone_named
+from deskstream.schemas.answers import ReplayProgress, ReplayRequest
+from deskstream.schemas.events import Replay
+from deskstream.schemas.fields import utc_now
+
+if TYPE_CHECKING:
+    from deskstream.app.client import Client
+    from deskstream.app.operations import Operations
+
+commands = group()
+
+POLL_SECONDS = 0.3
+REPORT_SECONDS = 5
+RESUME = "Run the same command to go on; what is done is not asked again"
+
+
+@commands.command()
+def replay(
+    user: Annotated[str | None, typer.Option(help="Default: everyone.")] = None,
+    start: Annotated[str | None, typer.Option("--from", help=TIME_HELP)] = None,
+    end: Annotated[str | None, typer.Option("--to", help="A day is included.")] = None,
+    model: Annotated[
+        str | None, typer.Option(help="Default: the set one. `rules` drops models' summaries.")
+    ] = None,
+    budget: Annotated[int, typer.Option(min=0, help="Tokens for each person.")] = 5_000_000,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the cost.")] = False,
+    diff: Annotated[bool, typer.Option("--diff", help="Only show a sample, old and new.")] = False,
+) -> None:
+    """Summarise again, with today's task directory, labels and prompts."""
+    from deskstream.app.connect import connect_to_agents
+
+    settings = load_settings()
+    asker = settings.user
+    with connect_to_agents(settings, live=False) as operations:
+        operations.settle(asker)
+        request = ReplayRequest(user, start, end, model or settings.model or None)
+        plan = operations.plan_replay(asker, request)
+        if dry_run:
+            cost = operations.estimate_replay(asker, plan)
+            show(
+                f"{cost.windows:,} windows, of which rules and recorded replies would change"
+                f" {cost.changed_by_rules:,}\n{cost.calls:,} calls, about {cost.tokens:,} tokens\n"
+            )
+        if diff:
+            differences = operations.compare_replay(asker, plan)
+            for d in differences:
+                at = d.window_start.astimezone(zone_named(d.timezone))
+                show(f"{d.user} {at:%Y-%m-%d %H:%M}\n- {d.old}\n+ {d.new}\n\n")
+            warn("Nothing was replaced" if differences else "No 2-minute summary would change")
+        if not (dry_run or diff):
+            _run(operations, asker, [msgspec.structs.replace(r, budget=budget) for r in plan])
+
+
+def _run(operations: "Client | Operations", asker: str, plan: list[Replay]) -> None:
+    operations.submit(asker, plan)
+    try:
+        progress = _follow(operations, asker, plan)
+        reason = progress.stopped_by if progress.awaiting_model else ""
+    except KeyboardInterrupt:
+        reason = "interrupted"
+    if not reason:
+        warn(f"Replayed. {_spent(progress)}")
+        return
+    # A replay that names no model takes over: what waits keeps its text and waits no more.
+    name, now = f"{plan[0].replay}-paused", utc_now()
+    pause = [msgspec.structs.replace(r, model="", replay=name, at=now) for r in plan]
+    operations.submit(asker, pause)
+    _follow(operations, asker, pause)
+    raise Problem(f"the replay is paused ({reason}). {RESUME}")
+
+
+def _follow(operations: "Client | Operations", asker: str, plan: list[Replay]) -> ReplayProgress:
+    whole = sum((r.end - r.start).total_seconds() for r in plan)
+    reported = time.monotonic()
+    while True:
+        progress = operations.replay_progress(asker, plan[0].replay)
+        left = sum((r.end - progress.until.get(r.user, r.start)).total_seconds() for r in plan)
+        if progress.stopped_by:
+            return progress
+        if not (left or progress.awaiting_model):
+            operations.settle(asker)  # a last reply may yet unsettle its parent
+            if operations.replay_progress(asker, plan[0].replay) == progress:
+                return progress
+        if time.monotonic() - reported > REPORT_SECONDS:
+            reported = time.monotonic()
+            warn(
+                f"Rules: {1 - left / whole:.0%}. Waiting for the model: {progress.awaiting_model:,}"
+                f" windows. {_spent(progress)}"
+                if progress.until
+                else "Waiting for a worker"
+            )
+        time.sleep(POLL_SECONDS)
+
+
+def _spent(progress: ReplayProgress) -> str:
+    failed = f" ({progress.failed_calls:,} failed)" if progress.failed_calls else ""
+    return f"{progress.calls:,} calls{failed}, {progress.tokens:,} tokens"

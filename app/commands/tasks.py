@@ -1,0 +1,120 @@
+"""`deskstream tasks`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import typer
+
+from deskstream.app.commands.options import User, group, name_of, user_of
+from deskstream.app.terminal import show, warn, write
+from deskstream.infra.settings import load_settings
+from deskstream.schemas.directory import Directory, Entry
+from deskstream.schemas.events import DirectoryEdit
+from deskstream.schemas.fields import utc_now
+
+commands = group("The task directory: the names that your time is counted under.")
+
+Parent = Annotated[str, typer.Option("--in", help="The task, if this is one of its subtasks.")]
+CLOSED_TIME = "`deskstream replay` applies it to time that is already summarised"
+
+
+@commands.command("list")
+def list_tasks(user: User = None, format: Literal["text", "json"] = "text") -> None:
+    """Show the tasks and behaviors, with those that a model has proposed."""
+    from deskstream.app.render import directory_text
+
+    directory = _directory(user)
+    if format == "json":
+        write(msgspec.json.encode(directory) + b"\n")
+    elif directory.tasks or directory.behaviors:
+        show(directory_text(directory))
+    else:
+        warn("There are no tasks yet. Add one with `deskstream tasks add NAME --match WORD`")
+
+
+@commands.command()
+def add(
+    name: str,
+    match: Annotated[list[str] | None, typer.Option(help="Words in the app, title or URL.")] = None,
+    description: str = "",
+    behavior: Annotated[bool, typer.Option("--behavior", help="A habit, such as Email.")] = False,
+    parent: Parent = "",
+    user: User = None,
+) -> None:
+    """Add a task. For one that exists: add to its words, reopen it, or accept the proposal."""
+    from deskstream.infra.yaml_files import listed
+
+    words = tuple(name_of("--match", word) for word in listed(match or []))
+    entry = Entry(name=name_of("a task", name), match=words, description=description)
+    _edit(user, "add", entry, parent=parent, behavior=behavior)
+
+
+@commands.command()
+def complete(name: str, parent: Parent = "", user: User = None) -> None:
+    """Mark a task as done."""
+    _edit(user, "complete", Entry(name=name), parent=parent)
+
+
+@commands.command()
+def rename(name: str, to: str, parent: Parent = "", user: User = None) -> None:
+    """Rename a task. Labels with the old name follow it."""
+    _edit(user, "rename", Entry(name=name), parent=parent, to=name_of("a task", to))
+
+
+@commands.command()
+def merge(name: str, into: str, parent: Parent = "", user: User = None) -> None:
+    """Make one task part of another, with its words, subtasks and labels."""
+    _edit(user, "merge", Entry(name=name), parent=parent, to=into)
+
+
+@commands.command("import")
+def import_tasks(file: Path, user: User = None) -> None:
+    """Load a task directory from YAML, in place of the present one."""
+    from deskstream.app.connect import event_writer
+    from deskstream.streams.importers.directory import read_directory
+
+    settings = load_settings()
+    event = read_directory(file, user_of(user, settings))
+    with event_writer(settings) as append:
+        append([event])
+    tasks, behaviors = len(event.directory.tasks), len(event.directory.behaviors)
+    warn(f"Imported {tasks} tasks and {behaviors} behaviors for {event.user}. {CLOSED_TIME}")
+
+
+@commands.command()
+def export(user: User = None) -> None:
+    """Print the directory as YAML that `tasks import` reads."""
+    import yaml
+
+    plain = msgspec.json.decode(msgspec.json.encode(_directory(user)))
+    write(yaml.safe_dump(plain, allow_unicode=True, sort_keys=False, encoding="utf-8"))
+
+
+def _directory(user: str | None) -> Directory:
+    from deskstream.app.connect import connect
+
+    settings = load_settings()
+    with connect(settings) as operations:
+        return operations.directory(settings.user, user_of(user, settings))
+
+
+def _edit(user: str | None, action: Any, entry: Entry, **more: Any) -> None:
+    from deskstream.agents.directory import edited
+    from deskstream.app.connect import connect, connect_to_agents
+    from deskstream.streams.intake import checked
+
+    settings = load_settings()
+    owner = user_of(user, settings)
+    edit = checked(DirectoryEdit(user=owner, at=utc_now(), action=action, entry=entry, **more))
+    # On Kafka, the edit before this one may not have been read from the log yet.
+    with (
+        connect_to_agents(settings, live=False)
+        if settings.kafka
+        else connect(settings) as operations
+    ):
+        operations.settle(settings.user)
+        edited(operations.directory(settings.user, owner), edit)
+        operations.submit(settings.user, [edit])
+        operations.settle(settings.user)
+    warn(f"Done. {CLOSED_TIME}")

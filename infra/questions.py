@@ -1,0 +1,40 @@
+"""What goes to a model and what comes back, apart from the client, which is slow to import."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from deskstream.schemas.fields import Outcome
+
+SCHEMA_AND_REPLY_TOKENS = 250
+IMAGE_TOKENS = 85
+
+
+def estimate_tokens(text: str) -> int:
+    """About 3.5 bytes make a token, in English markup and in Chinese alike."""
+    return round(len(text.encode(errors="replace")) / 3.5)
+
+
+class Question(NamedTuple):
+    system: str
+    prompt: str
+    shorter: str
+    """Sent instead if the prompt does not fit the model's context."""
+    into: type
+    images: Sequence[bytes] = ()
+
+    def tokens(self) -> int:
+        """An estimate for the whole call."""
+        words = estimate_tokens(self.system + self.prompt)
+        return words + SCHEMA_AND_REPLY_TOKENS + IMAGE_TOKENS * len(self.images)
+
+
+@dataclass
+class Answer:
+    outcome: Outcome
+    detail: str = ""
+    reply: dict[str, Any] | None = None
+    text: str = ""
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    retry_after: int = 0
