@@ -2,10 +2,10 @@
 
 import json
 import subprocess
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
-from confluent_kafka import Producer
+from confluent_kafka import Consumer, Producer, TopicPartition
 
 from deskstream.infra.kafka import PARTITIONS, partition_of
 from deskstream.infra.ports import free_port
@@ -115,14 +115,20 @@ def test_a_worker_after_kill_9(deskstream, expected, kafka):
 
 def test_open_windows_survive_in_the_changelog(deskstream, kafka):
     deskstream.set(kafka=kafka)
-    now = datetime.now(UTC).replace(microsecond=0)
+    soon = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=20)
+    total = "SELECT sum(active_seconds) FROM summaries_2min"
+    store = deskstream.value("SELECT uuid FROM system.databases WHERE name = 'deskstream'")
+    group = Consumer({"bootstrap.servers": kafka, "group.id": f"deskstream-{store[:8]}"})
+    partition = TopicPartition("deskstream.events", partition_of(b"me"))
+    with deskstream.running("worker") as worker:
+        deskstream.ingest([focus(0, 0.1, base=soon)])
+        eventually(lambda: group.committed([partition])[0].offset == 1)
+        worker.kill()
+    # The record will not be read again, so only the table can tell that its window is open.
+    assert deskstream.value(total) == 0
     with deskstream.running("worker"):
-        deskstream.ingest([focus(0, 0.1, base=now)])
-        eventually(lambda: deskstream.value("SELECT count() FROM events"))
-    # The offset is committed, so only the table can tell the next worker what is open.
-    with deskstream.running("worker"):
-        total = "SELECT sum(active_seconds) FROM summaries_2min"
-        eventually(lambda: deskstream.value(total) == 6, seconds=150, every=2)
+        eventually(lambda: deskstream.value(total) == 6, seconds=170, every=2)
+    group.close()
 
 
 def test_two_workers_through_a_rebalance_and_outages(deskstream, expected, tmp_path):
@@ -158,8 +164,12 @@ def test_bad_records_go_to_dead_letters_and_stop_nothing(deskstream, kafka):
     future = json.dumps(focus(0, 2, base=datetime(2099, 1, 1, tzinfo=UTC)))
     own = partition_of(b"me")
     with deskstream.running("worker"):
-        producer = Producer({"bootstrap.servers": kafka, "partitioner": "murmur2"})
+        producer = Producer(
+            {"bootstrap.servers": kafka, "partitioner": "murmur2", "transactional.id": "t"}
+        )
         send = producer.produce
+        producer.init_transactions()  # its commit marker takes an offset, and is never delivered
+        producer.begin_transaction()
         send("deskstream.events", b"\xff\x00 password=hunter22", "me")
         send("deskstream.events", line, None, partition=own)
         send("deskstream.events", line, "me", partition=(own + 1) % PARTITIONS)
@@ -167,9 +177,9 @@ def test_bad_records_go_to_dead_letters_and_stop_nothing(deskstream, kafka):
         send("deskstream.events", line, "me", headers={"deskstream-version": "2"})
         send("deskstream.events", None, "me")
         send("deskstream.events", f"{future}\n{line}", "me")
-        producer.flush()
+        producer.commit_transaction()
         eventually(lambda: len(read_topic(kafka, "deskstream.dead-letters")) == 6)
-        eventually(lambda: deskstream.value("SELECT sum(seconds) FROM activity") == 120)
+        eventually(lambda: deskstream.value("SELECT sum(seconds) FROM activity") == 120, seconds=30)
 
     letters = json.dumps(deskstream.sql("SELECT * FROM dead_letters"))
     for cause in ("not a line of JSON", "key must be", "wrong partition", "version", "future"):

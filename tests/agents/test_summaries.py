@@ -3,11 +3,13 @@
 import msgspec
 import pytest
 
+from deskstream.agents.summaries import two_minutes
 from deskstream.agents.summaries.classify import classifier_of
 from deskstream.schemas.directory import Directory
 from deskstream.schemas.fields import LEVELS
 from deskstream.streams.topics import record_of
 from tests.support.events import at, focus, idle, label, screen
+from tests.support.stages import Stages
 
 DIRECTORY = {
     "tasks": [
@@ -105,6 +107,7 @@ def test_duration_and_status_follow_the_day(stages):
         ([focus(0, 60, still=True)], True, 3600),
         ([focus(0, 60), *(screen(n / 2, "the same") for n in range(120))], True, 3600),
         ([focus(0, 60), *(screen(n, f"line {n}") for n in range(60))], False, 3600),
+        ([focus(0, 60), *(screen(n, "a\nb"[: 3 - n % 2 * 2]) for n in range(60))], False, 3600),
         ([focus(0, 60)], False, 3600),
     ],
 )
@@ -188,3 +191,23 @@ def test_a_result_too_large_for_kafka_still_gets_through(stages):
     sent = msgspec.json.decode(record_of(row)[2])
 
     assert (sent["truncated"], sent["active_seconds"], sent["stretches"]) == (True, 120, [])
+
+
+def test_a_fault_in_one_persons_time_stops_nobody_else(store, monkeypatch):
+    def fails_on_poison(row, pieces, *more):
+        assert pieces[0][2].title != "poison"
+        summarise(row, pieces, *more)
+
+    summarise = two_minutes.summarise
+    monkeypatch.setattr(two_minutes, "summarise", fails_on_poison)
+    unlucky, other = Stages(store), Stages(store)
+    unlucky.deliver([focus(0, 1, title="poison")], now=at(1))
+    other.state = unlucky.state
+
+    other.deliver([focus(0, 1)])
+
+    assert (len(other.rows("1h")), unlucky.rows("1h"), other.state) == (1, [], {})
+    letters = store.raw(
+        "SELECT reason FROM dead_letters WHERE user = {u:String}", {"u": unlucky.user}, "TSV"
+    )
+    assert b"could not be summarised" in letters

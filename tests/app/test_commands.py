@@ -45,7 +45,10 @@ def test_a_report_covers_the_persons_own_day(loaded):
         "    PDF export         42m\n"
         "  Email                10m  █████\n\n"
         "Done\n"
-        "  - Billing rewrite: pdf.py (billing); Committed “Add PDF export”\n"
+        "  - Billing rewrite: pdf.py (billing); Committed “Add PDF export”\n\n"
+        "Focus\n"
+        "  - 42m in runs of 25 minutes or more. Longest run: Billing rewrite, 42m."
+        " Task switches: 0\n"
     )
     week = json.loads(loaded.run("report", "--week", "2026-03-08", "--format", "json").stdout)
     assert [day["active_seconds"] for day in week["days"]] == [3120, 600]

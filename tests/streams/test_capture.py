@@ -1,9 +1,14 @@
 """Real windows on a real X server, read by the real OCR."""
 
+import base64
+import io
 import json
 import time
 
+import numpy as np
 import pytest
+from confluent_kafka import Producer
+from PIL import Image
 
 from deskstream.infra.ports import free_port
 from deskstream.streams.capture.desktop import toolbar_height
@@ -11,6 +16,8 @@ from deskstream.streams.capture.incognito import is_private
 from deskstream.streams.capture.ocr import Ocr
 from deskstream.streams.capture.x11 import X11
 from tests.support.cli import Deskstream, eventually
+from tests.support.events import focus, recent_hour
+from tests.support.model_server import prompt_of
 from tests.support.servers import kafka_broker, read_topic
 
 TOKEN = "ghp_" + "aB3dE5gH7jK9mN2pQ2sT4vW6yZ8cF5hJ"
@@ -97,14 +104,20 @@ def test_an_incognito_window_of_chromium_leaves_only_time(desktop, deskstream, t
         "a.html", "<meta charset=utf-8><title>Harbour</title><h1>明天开组会</h1>"
     )
     private = deskstream.file("b.html", "<title>Clinic</title><h1>diagnosis</h1>")
+    other = deskstream.file("c.html", "<title>Clinic again</title><h1>diagnosis</h1>")
 
     with deskstream.running("up"):
-        desktop.chromium(tmp_path / "one", private, "--incognito")
-        desktop.focus(desktop.window("Clinic"))
-        time.sleep(12)
-        desktop.chromium(tmp_path / "two", public)
+        browser = desktop.chromium(tmp_path / "one", public)
         desktop.focus(desktop.window("Harbour"))
         eventually(lambda: "明天开组会" in everything(deskstream), seconds=90, every=1)
+        browser.terminate()  # the next window may get this one's number
+        browser.wait()
+        desktop.chromium(tmp_path / "two", private, "--incognito", "--class=Unheard-of")
+        desktop.focus(desktop.window("Clinic"))
+        time.sleep(8)
+        desktop.chromium(tmp_path / "three", other, "--incognito")
+        desktop.focus(desktop.window("Clinic again"))
+        time.sleep(8)
 
     assert '"Private"' in everything(deskstream)
     assert "Clinic" not in everything(deskstream) and "diagnosis" not in everything(deskstream)
@@ -157,6 +170,38 @@ def test_covering_windows_are_blanked_and_locks_and_closed_windows_are_seen(desk
     desktop.start("i3lock", "--nofork")
     eventually(lambda: x11.sample().locked)
     x11.close()
+
+
+def test_a_keyframe_reaches_the_model_with_its_secret_blanked(desktop, deskstream, model, kafka):
+    deskstream.env["DISPLAY"] = desktop.display
+    deskstream.set(kafka=kafka, share_images="true")
+    desktop.focus(desktop.terminal("sketch", shows="floor plan\n\npassword: walrus99"))
+    with deskstream.running("capture"):
+        (record,) = eventually(lambda: read_topic(kafka, "deskstream.frames"))
+        deskstream.file("home/config.yaml", "exclude: [diary]")
+        desktop.focus(desktop.terminal("diary"))
+        time.sleep(3)
+    assert not [r for r in read_topic(kafka, "deskstream.events") if b"diary" in r.value()]
+
+    # The same frame an hour earlier, so that its window has closed.
+    base, frame = recent_hour(), json.loads(record.value())
+    producer = Producer({"bootstrap.servers": kafka, "partitioner": "murmur2"})
+    producer.produce("deskstream.frames", json.dumps(frame | {"at": base.isoformat()}), "me")
+    producer.flush()
+    model.serve(deskstream)
+    with deskstream.running("worker"):
+        eventually(lambda: deskstream.value("SELECT count() FROM frames") == 2)
+        deskstream.ingest([focus(0, 1, title="earlier", base=base)])
+        (request,) = eventually(
+            lambda: [r for r in model.requests if ">earlier</activity>" in prompt_of(r)]
+        )
+
+    _, image = request["messages"][1]["content"]
+    jpeg = base64.b64decode(image["image_url"]["url"].removeprefix("data:image/jpeg;base64,"))
+    lines = Ocr().read(np.asarray(Image.open(io.BytesIO(jpeg))))
+    assert [line.text for line in lines if len(line.text) > 2] == ["floor plan"]
+    logs = "".join(file.read_text() for file in deskstream.home.glob("prompt-logs/*/2min/*"))
+    assert "[image: JPEG" in logs and "base64" not in logs
 
 
 def test_up_outlives_its_display_and_says_so(desktop, deskstream):

@@ -53,7 +53,7 @@ class Deskstream:
             cwd=self.home.parent,
             capture_output=True,
             encoding="utf-8",
-            timeout=600,
+            timeout=150,
             **options,
         )
         assert "Traceback" not in done.stderr, done.stderr

@@ -8,7 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 def valid_reply(request):
     """Fills each text field with its own name, and gives activity 1 to a new task."""
-    schema = request["response_format"]["json_schema"]["schema"]
+    if in_prompt := request["messages"][0]["content"].partition("The schema: ")[2]:
+        schema = json.loads(in_prompt)
+    else:
+        schema = request["response_format"]["json_schema"]["schema"]
     given = {
         "assignments": [
             {
@@ -18,11 +21,11 @@ def valid_reply(request):
                 "subtask_name": "",
             }
         ],
-        "achievements": ["model achievements"],
+        "achievements": [f"{request['model']} achievements"],
         "interaction_mode": "operate",
         "confidence": "high",
     }
-    return {name: given.get(name, f"model {name}") for name in schema["properties"]}
+    return {name: given.get(name, f"{request['model']} {name}") for name in schema["properties"]}
 
 
 def completion(content, finish_reason="stop"):
@@ -33,7 +36,8 @@ def completion(content, finish_reason="stop"):
 
 
 def prompt_of(request):
-    return request["messages"][-1]["content"]
+    content = request["messages"][-1]["content"]
+    return content if isinstance(content, str) else content[0]["text"]
 
 
 class ModelServer(ThreadingHTTPServer):
@@ -43,7 +47,7 @@ class ModelServer(ThreadingHTTPServer):
         self.requests = []
         self.script = lambda request: completion(valid_reply(request))
 
-    def serve(self, deskstream, model="scripted"):
+    def serve(self, deskstream, model="model"):
         deskstream.set(model=model)
         deskstream.env["OPENAI_BASE_URL"] = self.url
 

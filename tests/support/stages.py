@@ -10,7 +10,7 @@ from deskstream.schemas.results import SUMMARY_TYPES
 from deskstream.streams.archive import stamp
 from deskstream.streams.intake import read_batch
 
-LATER = datetime(2026, 12, 1, tzinfo=UTC)
+LATER = datetime.now(UTC).replace(microsecond=0)
 
 
 class Stages:
