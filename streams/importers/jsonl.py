@@ -1,6 +1,7 @@
 """Events as JSON Lines, one object to a line."""
 
 import codecs
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +11,7 @@ from typing import IO, Any
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
 from deskstream.infra.zones import zone_named
-from deskstream.schemas.events import Event, Refused
+from deskstream.schemas.events import Event, Label, Refused
 from deskstream.schemas.fields import utc_now
 from deskstream.streams.intake import MAX_LINE_BYTES, TYPES, read_fields, refusal, to_event
 from deskstream.streams.privacy import Privacy
@@ -25,13 +26,11 @@ class Importer:
     settings: Settings
     user: str
     timezone: str | None = None
-    bytes_read: int = 0
 
     def read(self, file: IO[bytes], name: str) -> Iterator[Event]:
         """Yields a `Refused` for each bad line."""
         privacy = Privacy(self.settings.exclude)
         for number, line in enumerate(_lines(file, name), 1):
-            self.bytes_read += len(line)
             if line.isspace() or not line:
                 continue
             fields: dict[str, Any] = {}
@@ -43,6 +42,15 @@ class Importer:
             else:
                 if privacy.clean(event):
                     yield event
+
+    def labels(self, file: IO[bytes]) -> Iterator[Label]:
+        """Only the good labels, without parsing the lines that cannot be one."""
+        for line in _lines(file, ""):
+            if b'"label"' in line or rb"\u006" in line:  # JSON may escape the word's letters
+                with contextlib.suppress(Problem):
+                    event = to_event(self._completed(read_fields(line)), utc_now(), IMPORTABLE)
+                    if isinstance(event, Label):
+                        yield event
 
     def _completed(self, fields: dict[str, Any]) -> dict[str, Any]:
         user = fields.get("user")

@@ -1,0 +1,1 @@
+"""ActivityWatch's exports and live watchers, read as events by one conversion."""
