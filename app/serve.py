@@ -8,13 +8,14 @@ from collections.abc import AsyncIterator, Coroutine
 from typing import TYPE_CHECKING, Any
 
 from deskstream.app.home import Home
-from deskstream.infra.errors import Problem
+from deskstream.infra.errors import Problem, Unavailable
 from deskstream.infra.ports import listen
 from deskstream.infra.settings import Settings
 from deskstream.schemas.events import Submit
 
 if TYPE_CHECKING:
     from deskstream.infra.clickhouse import ClickHouse
+    from deskstream.streams.capture.service import Connect
 
 Job = Coroutine[Any, Any, Any]
 
@@ -35,7 +36,6 @@ def run_agents(settings: Settings, with_capture: bool) -> None:
 
 def run_capture(settings: Settings) -> None:
     from deskstream.streams.capture.recorder import open_desktop
-    from deskstream.streams.capture.service import capture
     from deskstream.streams.log import kafka_log
 
     @contextlib.asynccontextmanager
@@ -43,8 +43,34 @@ def run_capture(settings: Settings) -> None:
         async with kafka_log(settings.kafka) as event_log:
             yield event_log.submit
 
-    open_desktop().close()
-    _until_signalled(capture(settings, connect))
+    if not settings.activitywatch_port:
+        open_desktop().close()
+    _until_signalled(_capture(settings, connect))
+
+
+async def _capture(settings: Settings, connect: "Connect") -> None:
+    from deskstream.streams.capture.service import capture
+
+    if not settings.activitywatch_port:
+        await capture(settings, connect)
+        return
+
+    from deskstream.app.watcher_api import serve_watchers
+    from deskstream.streams.activitywatch.watchers import Watchers
+
+    with listen(settings.activitywatch_port, "DESKSTREAM_ACTIVITYWATCH_PORT") as listener:
+        watchers = Watchers(settings, own_capture=_has_desktop())
+        await _together([capture(settings, connect, watchers), serve_watchers(watchers, listener)])
+
+
+def _has_desktop() -> bool:
+    from deskstream.streams.capture.recorder import open_desktop
+
+    try:
+        open_desktop().close()
+    except Unavailable:
+        return False
+    return True
 
 
 async def _agents(
@@ -70,9 +96,7 @@ async def _agents(
 
             jobs.append(serve_api(settings, store, api, submit, summarise))
         if with_capture:
-            from deskstream.streams.capture.service import capture
-
-            jobs.append(capture(settings, lambda: contextlib.nullcontext(submit)))
+            jobs.append(_capture(settings, lambda: contextlib.nullcontext(submit)))
         await _together(jobs)
 
 

@@ -11,8 +11,9 @@ from filelock import FileLock, Timeout
 
 from deskstream.infra.errors import Problem, Unavailable
 from deskstream.infra.settings import Settings
-from deskstream.schemas.events import Submit
+from deskstream.schemas.events import Event, Submit
 from deskstream.schemas.fields import utc_now
+from deskstream.streams.activitywatch.watchers import Watchers
 from deskstream.streams.capture.control import Control
 from deskstream.streams.capture.recorder import Recorder
 from deskstream.streams.intake import read_batch
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 Connect = Callable[[], AbstractAsyncContextManager[Submit]]
 
 
-async def capture(settings: Settings, connect: Connect) -> None:
+async def capture(settings: Settings, connect: Connect, watchers: Watchers | None = None) -> None:
     """Runs until cancelled."""
     control = Control(settings)
     try:
@@ -34,12 +35,14 @@ async def capture(settings: Settings, connect: Connect) -> None:
     except Timeout:
         raise Problem(f"capture is already running for {settings.home}") from None
 
+    def events_in(lines: bytes) -> list[Event]:
+        events = read_batch(lines, settings.user, utc_now(), "spool")
+        return list(watchers.live.enrich(events)) if watchers else events
+
     async def ship(keep_on: bool) -> None:
         async with connect() as submit:
             while True:
-                await control.spool.ship(
-                    lambda lines: submit(read_batch(lines, settings.user, utc_now(), "spool"))
-                )
+                await control.spool.ship(lambda lines: submit(events_in(lines)))
                 if not keep_on:
                     return
                 await asyncio.sleep(SHIP_SECONDS)
@@ -55,13 +58,16 @@ async def capture(settings: Settings, connect: Connect) -> None:
     with lock:
         stop = threading.Event()
         recording = asyncio.ensure_future(asyncio.to_thread(Recorder(settings).run, stop))
-        shipping = asyncio.ensure_future(keep_shipping())
+        others = [asyncio.ensure_future(keep_shipping())]
+        if watchers:
+            others.append(asyncio.ensure_future(watchers.run()))
         try:
-            ended, _ = await asyncio.wait([recording, shipping], return_when="FIRST_COMPLETED")
+            ended, _ = await asyncio.wait([recording, *others], return_when="FIRST_COMPLETED")
             ended.pop().result()
         finally:
             stop.set()
-            shipping.cancel()
-            await asyncio.wait([recording, shipping])
+            for task in others:
+                task.cancel()
+            await asyncio.wait([recording, *others])
             with contextlib.suppress(Unavailable, TimeoutError):
                 await asyncio.wait_for(ship(keep_on=False), LAST_SHIPMENT_SECONDS)
