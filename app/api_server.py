@@ -1,17 +1,17 @@
 """Serves the API beside a runner, from the process that holds the store."""
 
 import asyncio
-import contextlib
 import logging
 import socket
-from collections.abc import Awaitable, Iterator
+import threading
+from collections.abc import Awaitable
 from concurrent import futures
 
-import uvicorn
 from litestar.concurrency import set_asyncio_executor
 
 from deskstream.app.api import build_api
 from deskstream.app.home import Home
+from deskstream.app.http_server import serve_http
 from deskstream.app.operations import Operations
 from deskstream.app.runners import Runner
 from deskstream.infra.clickhouse import ClickHouse
@@ -22,12 +22,6 @@ from deskstream.infra.settings import Settings
 log = logging.getLogger(__name__)
 
 
-class _Server(uvicorn.Server):
-    @contextlib.contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield  # the process has more to stop than this
-
-
 async def serve_api(
     settings: Settings,
     store: ClickHouse,
@@ -35,13 +29,13 @@ async def serve_api(
     runner: Runner,
     quiet: bool = False,
 ) -> None:
-    """Runs until cancelled, and then answers the requests that are under way."""
-    loop = asyncio.get_running_loop()
+    """Runs until cancelled."""
+    loop, stopping = asyncio.get_running_loop(), threading.Event()
 
     def wait_for(work: Awaitable[None]) -> None:
         future = asyncio.run_coroutine_threadsafe(asyncio.wait_for(work, None), loop)
         while not futures.wait([future], timeout=0.2).done:
-            if server.should_exit:
+            if stopping.is_set():
                 raise Unavailable("the running deskstream is stopping; run this command again")
         future.result()
 
@@ -58,14 +52,12 @@ async def serve_api(
     await asyncio.to_thread(set_asyncio_executor, futures.ThreadPoolExecutor(16, "api"))
     home, port = Home(settings), listener.getsockname()[1]
     app = build_api(operations, home.token())
-    server = _Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
     home.announce(port)
     if not quiet:
         log.info("The API is at http://%s:%d. Try `deskstream status`", LOOPBACK, port)
-    serving = asyncio.create_task(server.serve([listener]))
-    try:
-        await asyncio.shield(serving)
-    finally:
-        server.should_exit = True
-        await asyncio.to_thread(store.cancel_reads)
-        await asyncio.wait([serving], timeout=5)
+
+    def stop_requests() -> None:
+        stopping.set()
+        store.cancel_reads()
+
+    await serve_http(app, listener, stop_requests)

@@ -26,7 +26,9 @@ def agents_meanwhile(settings: Settings, live: bool) -> Iterator[int]:
 
         async def start() -> asyncio.Task[None]:
             jobs = [runner.run(live), serve_api(settings, store, listener, runner, quiet=True)]
-            return asyncio.create_task(together(jobs))
+            running = asyncio.create_task(together(jobs))
+            running.add_done_callback(lambda _: listener.close())  # or callers would wait for ever
+            return running
 
         async def stop() -> None:
             task.cancel()
@@ -34,8 +36,9 @@ def agents_meanwhile(settings: Settings, live: bool) -> Iterator[int]:
             if not task.cancelled():
                 task.result()
 
+        port = listener.getsockname()[1]
         task = portal.call(start)
         try:
-            yield listener.getsockname()[1]
+            yield port
         finally:
             portal.call(stop)

@@ -65,7 +65,9 @@ def broker(port: Annotated[int, typer.Option(min=1, max=65535)] = 9092) -> None:
 
 @cli.command()
 def ingest(
-    files: Annotated[list[Path], typer.Argument(help="JSON Lines, or - for standard input.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="JSON Lines or ActivityWatch exports; - is stdin.")
+    ],
     user: Annotated[str | None, typer.Option(help="For lines that name none.")] = None,
     timezone: Annotated[str | None, typer.Option(help="For lines that name none.")] = None,
 ) -> None:

@@ -60,7 +60,7 @@ class Recorder:
                             self._record(desktop, reader, stop)
                     except Unavailable as problem:
                         self._tracker.stop()
-                        self._become(CaptureState("unavailable", utc_now(), str(problem)))
+                        self._become(CaptureState("unavailable", utc_now(), self._explain(problem)))
                         self._flush()
                         stop.wait(RECONNECT_SECONDS)
             finally:
@@ -110,6 +110,10 @@ class Recorder:
             )
             reader.offer(sample.window, screen, frame.pixels)
         return True
+
+    def _explain(self, problem: Unavailable) -> str:
+        watchers = self._settings.activitywatch_port
+        return f"{problem}; ActivityWatch's watchers are recorded" if watchers else str(problem)
 
     def _follow_exclusions(self) -> None:
         """Somebody who adds a word expects it to hold at once."""

@@ -30,6 +30,8 @@ def test_good_lines_are_kept_and_each_bad_one_is_named(deskstream):
         (line(start="1970-01-01T00:00:00Z"), "before the year 2000"),
         (line(start="2001-01-01T00:00:00Z"), "limit of 366 days"),
         (line(end="2099-01-01T00:00:00Z"), "in the future"),
+        (line(type="screen", at=NAIVE["end"], text="pwd=abc\n" * 27_000), "over the limit of"),
+        (line(type="label", category_name="  "), "is blank"),
         (line(app=None), "missing required field `app`"),
         (line(user=7), "`user`"),
         (line(type="description"), "use one of focus, idle, screen, label"),

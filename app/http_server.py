@@ -1,0 +1,31 @@
+"""Runs an HTTP app as one of a process's several jobs."""
+
+import asyncio
+import contextlib
+import socket
+from collections.abc import Callable, Iterator
+
+import uvicorn
+from litestar import Litestar
+
+LAST_REQUESTS_SECONDS = 5
+
+
+class _Server(uvicorn.Server):
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # the process has more to stop than this
+
+
+async def serve_http(
+    app: Litestar, listener: socket.socket, stopping: Callable[[], None] = lambda: None
+) -> None:
+    """Runs until cancelled, and then answers the requests that are under way."""
+    server = _Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
+    serving = asyncio.create_task(server.serve([listener]))
+    try:
+        await asyncio.shield(serving)
+    finally:
+        server.should_exit = True
+        await asyncio.to_thread(stopping)
+        await asyncio.wait([serving], timeout=LAST_REQUESTS_SECONDS)
