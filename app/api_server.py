@@ -49,7 +49,7 @@ async def serve_api(
     )
     # Requests wait for the runner, so they must not take up the threads that it needs.
     # Litestar refuses this call on a thread whose loop is running.
-    await asyncio.to_thread(set_asyncio_executor, futures.ThreadPoolExecutor(16, "api"))
+    await loop.run_in_executor(None, set_asyncio_executor, futures.ThreadPoolExecutor(16, "api"))
     home, port = Home(settings), listener.getsockname()[1]
     app = build_api(operations, home.token())
     home.announce(port)

@@ -25,14 +25,12 @@ class Home:
         self._settings = settings
         self._state = settings.folder("state")
         self._port = self._state / "port"
+        self._token = settings.home / "token"
         self.exclusive = not (settings.kafka and settings.clickhouse)
         """False if all state is on servers, so that any number of processes can work."""
 
     def token(self) -> str:
-        file = self._settings.home / "token"
-        if not file.exists():
-            replace_durably(file, secrets.token_urlsafe(32).encode())
-        return file.read_text().strip()
+        return self._token.read_text().strip()
 
     def announce(self, port: int) -> None:
         replace_durably(self._port, str(port).encode())
@@ -53,6 +51,8 @@ class Home:
         else:
             try:
                 self._port.unlink(missing_ok=True)
+                if not self._token.exists():
+                    replace_durably(self._token, secrets.token_urlsafe(32).encode())
                 # Inserts pass through temporary files, which a crash must not leave in /tmp.
                 shutil.rmtree(self._settings.folder("tmp"))
                 tempfile.tempdir = str(self._settings.folder("tmp"))

@@ -67,8 +67,9 @@ class Memory:
             return True  # rules' prose must not take the place of a model's
         start, evidence = row.window_start, of_window(row)
         self._asked = {at: a for at, a in self._asked.items() if abs(start - at) < HOUR}
-        if any(len(self._before(start, within)) >= limit for within, limit in LIMITS):
-            return False
+        for within, limit in LIMITS:  # both ways, since a failed window is tried again later
+            if sum(timedelta() < abs(start - at) < within for at in self._asked) >= limit:
+                return False
         names = self._names(start)
         new = [a.seconds for a in evidence.activities if not a.label and _work(a) not in names]
         return sum(new) >= NEW_WORK_SECONDS or (bool(new) and not names)
@@ -82,11 +83,9 @@ class Memory:
         ]
         return {"assignments": assignments} if assignments else None
 
-    def _before(self, start: datetime, within: timedelta) -> list[Asked]:
-        return [self._asked[at] for at in sorted(self._asked) if start - within < at < start]
-
     def _names(self, start: datetime) -> dict[Work, Named | None]:
-        return {work: n for asked in self._before(start, HOUR) for work, n in asked.names.items()}
+        before = [self._asked[at] for at in sorted(self._asked) if start - HOUR < at < start]
+        return {work: named for asked in before for work, named in asked.names.items()}
 
 
 def _had_call(row: Summary2min) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 from deskstream.agents.directory import edited, resembling
 from deskstream.schemas.directory import Directory, Entry, Task
 from deskstream.schemas.events import DirectoryEdit
-from deskstream.schemas.fields import PRIVATE, utc_now
+from deskstream.schemas.fields import PRIVATE, TICK, utc_now
 from deskstream.streams.catalogue import KINDS
 
 _BUILT_IN = tuple(Entry(name=kind.name, aliases=(kind.chinese,)) for kind in KINDS)
@@ -15,12 +15,14 @@ def settle_names(
     user: str, assignments: list[dict[str, Any]], directory: Directory
 ) -> list[DirectoryEdit]:
     """Changes the assignments in place, so that the recorded reply holds the names in use."""
-    edits = []
+    edits: list[DirectoryEdit] = []
+    now = utc_now()
 
     def propose(name: str, **where: Any) -> None:
         nonlocal directory
         entry = Entry(name=name, proposed=True)
-        edit = DirectoryEdit(user=user, at=utc_now(), action="add", entry=entry, **where)
+        at = now + len(edits) * TICK  # a task must be applied before its subtask
+        edit = DirectoryEdit(user=user, at=at, action="add", entry=entry, **where)
         if (grown := edited(directory, edit)) != directory:
             directory = grown
             edits.append(edit)

@@ -46,9 +46,7 @@ def test_a_lesson_reaches_closed_windows_only_by_replay(stages):
     replay = focus(0, 500) | {"type": "replay", "at": at(600).isoformat(), "replay": "r"}
     revised = stages.deliver([replay], now=at(600))
 
-    assert {(row.window_start, row.cause) for row in revised if row.level == "2min"} == {
-        (at(100), "replay")
-    }
+    assert (revised[0].window_start, {row.cause for row in revised}) == (at(100), {"replay"})
     assert {row.category_name[0] for row in stages.rows("2min")} == {"Audit"}
 
 
