@@ -19,6 +19,8 @@ lint: .venv/dev.stamp
 
 bench: system .venv/dev.stamp
 	$(BIN)/python -m bench.pipeline
+	$(BIN)/python -m bench.classification
+	$(BIN)/python -m bench.model_cost
 
 system:
 	@sh .ci/system-packages

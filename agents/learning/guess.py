@@ -22,7 +22,7 @@ SURE = 0.6
 BOLD_SECONDS = 8 * 3600
 BOLD_NAMES = 4
 SHY_THRESHOLD, BOLD_THRESHOLD = 0.35, 0.06
-AGREEMENT, SURROUNDINGS, TEXT = 2.0, 0.4, 0.6
+AGREEMENT, SURROUNDINGS, TEXT = 2.0, 1.0, 0.6
 
 
 class Guess(NamedTuple):
@@ -78,6 +78,9 @@ def guesses(
             result.append(None)
             continue
         own, exact = lessons.of_title(title_of(event.app, event.title, event.url))
+        if sure := [name for name, score in exact.items() if score >= SURE]:
+            result.append(Guess(sure[0], sure=True))
+            continue
         by_text = lessons.of_text(text[event.app]) if event.app in text else {}
         context: Scores = {}
         around(range(index - 1, -1, -1), start, 1.0, context)
@@ -93,5 +96,5 @@ def guesses(
         name = max(totals, key=totals.__getitem__, default="")
         threshold = SHY_THRESHOLD + daring * (BOLD_THRESHOLD - SHY_THRESHOLD)
         enough = totals.get(name, 0.0) >= threshold
-        result.append(Guess(name, exact.get(name, 0.0) >= SURE) if enough else None)
+        result.append(Guess(name, sure=False) if enough else None)
     return result
