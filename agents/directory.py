@@ -112,6 +112,8 @@ def _apply(entries: Sequence[Entry], edit: DirectoryEdit, new: Entry) -> list[En
     into = _find(entries, edit.to, "entry")
     if into is old:
         raise Problem(f"{new.name!r} and {edit.to!r} are one entry already")
+    if isinstance(old, Task) and old.subtasks and not isinstance(into, Task):
+        raise Problem(f"{old.name!r} has subtasks, which a behavior cannot hold; merge into a task")
     return [entry for entry in _swap(entries, into, _merged(old, into)) if entry is not old]
 
 
@@ -119,7 +121,8 @@ def _add(entries: Sequence[Entry], new: Entry) -> list[Entry]:
     if new.proposed:
         full = sum(entry.proposed and type(entry) is type(new) for entry in entries) >= MAX_PROPOSED
         return [*entries] if full or resembling(entries, new.name) else [*entries, new]
-    if old := named(entries, new.name):
+    old = named(entries, new.name)
+    if old and old.name.casefold() == new.name.casefold():
         match, description = _joined(old.match, new.match), new.description or old.description
         taken_over = replace(old, match=match, description=description, proposed=False, done=False)
         return _swap(entries, old, taken_over)

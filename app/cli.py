@@ -221,6 +221,9 @@ def main() -> None:
     except Problem as problem:
         warn(f"deskstream: {problem}")
         sys.exit(1)
+    except UnicodeEncodeError:
+        warn("deskstream: an argument is not valid UTF-8; type it again")
+        sys.exit(1)
     except OSError as error:
         warn(f"deskstream: {error.filename or 'error'}: {error.strerror or error}")
         sys.exit(1)

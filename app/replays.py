@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,11 +18,12 @@ from deskstream.agents.pipeline import BATCH_TIME
 from deskstream.agents.summaries import evidence
 from deskstream.agents.summaries.recompute import Progress, Sources, recompute
 from deskstream.app.times import moment
+from deskstream.infra.breaker import FAILURES_TO_TRIP
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
 from deskstream.schemas.answers import Difference, Estimate, ReplayProgress, ReplayRequest
-from deskstream.schemas.events import Call, Event, Replay
+from deskstream.schemas.events import Call, Replay
 from deskstream.schemas.fields import EPOCH, HOUR, PASSING, utc_now
 from deskstream.schemas.replies import Reply2min
 from deskstream.schemas.results import SUMMARY_TYPES, Summary, Summary2min
@@ -46,7 +48,7 @@ _COUNTS = """
     FROM model_calls WHERE replay = {id:String}"""
 _LAST_CALLS = """
     SELECT * FROM model_calls WHERE replay = {id:String}
-    ORDER BY outcome = 'over_budget' DESC, at DESC LIMIT 2"""
+    ORDER BY outcome = 'over_budget' DESC, at DESC LIMIT 4"""
 
 
 class _Extent(msgspec.Struct):
@@ -84,10 +86,17 @@ class Replays:
         for replay in plan:
             directory = History(Archive(self.store).directory_events(replay.user)).latest
             memory = Memory()
+            asked: list[datetime] = []
             for old, row in self._supposed(replay):
                 total.windows += 1
                 total.changed_by_rules += old is None or _content(old) != _content(row)
-                if row.replay != replay.replay:
+                # A parent is asked again once any window in it has been.
+                first = bisect_left(asked, row.window_start)
+                if isinstance(row, Summary2min) and row.replay == replay.replay:
+                    asked.append(row.window_start)
+                elif row.replay != replay.replay and not (
+                    asked[first:] and asked[first] < row.window_end
+                ):
                     continue
                 if not isinstance(row, Summary2min):
                     total.calls, total.tokens = total.calls + 1, total.tokens + PARENT_TOKENS
@@ -98,7 +107,7 @@ class Replays:
                     total.tokens += question_about(row, shown, directory, []).tokens()
         return total
 
-    def differences(self, plan: Sequence[Replay]) -> tuple[list[Difference], list[Event]]:
+    def differences(self, plan: Sequence[Replay]) -> tuple[list[Difference], list[Call]]:
         """For a sample of 2-minute windows. Also returns the calls that it took, to be recorded."""
         changing = [
             (replay, old, row)
@@ -107,7 +116,7 @@ class Replays:
             if isinstance(row, Summary2min) and old and (row.replay or gist(old) != gist(row))
         ]
         sample = changing[:: max(1, len(changing) // SAMPLE)][:SAMPLE]
-        calls: list[Event] = []
+        calls: list[Call] = []
 
         async def compare() -> list[Difference]:
             archive = Archive(self.store)
@@ -117,7 +126,12 @@ class Replays:
                 if row.replay:
                     directory = History(archive.directory_events(row.user)).latest
                     question = asker.prepare(row, directory).question
-                    answer, call = await asker.ask(row, question, replay.model, replay.replay)
+                    spent = sum(call.prompt_tokens + call.completion_tokens for call in calls)
+                    if spent + question.tokens() > replay.budget:
+                        break
+                    answer, call = await asker.ask(
+                        row, question, replay.model, replay.replay, replay.server
+                    )
                     calls.append(call)
                     new = _gist_of(answer.reply) if answer.reply else f"({answer.detail})"
                 found.append(Difference(row.user, row.window_start, row.timezone, gist(old), new))
@@ -135,7 +149,9 @@ class Replays:
             int, self.store.raw(_COUNTS, parameters, "TSV").split()
         )
         last = self.store.rows(Call, _LAST_CALLS, parameters)
-        down = len(last) == 2 and all(call.outcome in PASSING for call in last)
+        outcomes = [call.outcome for call in last]
+        down = sum(outcome in PASSING for outcome in outcomes[:2]) == FAILURES_TO_TRIP
+        down = down or (len(last) == 4 and "ok" not in outcomes)
         stopped_by = last[0].detail if down or (last and last[0].outcome == "over_budget") else ""
         return ReplayProgress(until, awaiting, calls, failed, tokens, stopped_by)
 

@@ -20,14 +20,14 @@ def days_of(text: str | None, week: bool, zone: str) -> tuple[date, date]:
     return (monday, monday + 6 * DAY) if week else (day, day)
 
 
-def moment(option: str, text: str, zone: str, *, end: bool = False) -> datetime:
-    """A whole day stands for its start, or as an `end`, for its end."""
+def moment(option: str, text: str, zone: str, *, end: bool = False, on: str = "today") -> datetime:
+    """A whole day stands for its start, or as an `end`, for its end. A bare time is `on` a day."""
     if text.lower() == "now":
         return utc_now()
     if day := _day(text, zone):
         return start_of_day(day + DAY if end else day, zone)
     found = re.fullmatch(r"(?:(\S+) )?(\d\d?):(\d\d(?::\d\d)?)", text.strip())
-    if found and (day := _day(found[1] or "today", zone)):
+    if found and (day := _day(found[1] or on, zone)):
         text = f"{day}T{found[2]:0>2}:{found[3]}"
     return read_time(option, text, zone, FOREVER)
 

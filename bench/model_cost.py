@@ -59,4 +59,4 @@ def replay_speed(folder, people, days):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         replay_speed(Path(name), 10, 10)
-        model_cost(Path(name), int(sys.argv[1]) if sys.argv[1:] else 2)
+        model_cost(Path(name), int(sys.argv[1]) if sys.argv[1:] else 1)

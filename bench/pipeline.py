@@ -88,4 +88,4 @@ def main(sizes):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["1x1", "10x10", "25x40"])
+    main(sys.argv[1:] or ["1x1", "10x10", "20x20"])

@@ -42,7 +42,10 @@ class Model:
             try:
                 return _read(await client.chat.completions.create(**request), question, prompt)
             except openai.APITimeoutError:
-                return Answer("timeout", f"no reply from {client.base_url.host} in time")
+                # The server may well charge for each attempt.
+                spent = question.tokens() * (1 + client.max_retries)
+                detail = f"no reply from {client.base_url.host} in time"
+                return Answer("timeout", detail, prompt_tokens=spent)
             except openai.APIStatusError as error:
                 refusal = error.message if error.status_code in (400, 413, 415, 422, 500) else ""
                 if error.status_code == 413 or _TOO_LONG.search(refusal):

@@ -1,8 +1,11 @@
 """What goes to a model and what comes back, apart from the client, which is slow to import."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+
+import xxhash
 
 from deskstream.schemas.fields import Outcome
 
@@ -13,6 +16,12 @@ IMAGE_TOKENS = 85
 def estimate_tokens(text: str) -> int:
     """About 3.5 bytes make a token, in English markup and in Chinese alike."""
     return round(len(text.encode(errors="replace")) / 3.5)
+
+
+def model_server() -> str:
+    """Tells one OPENAI_BASE_URL from another without showing it. Empty if it is not set."""
+    url = os.environ.get("OPENAI_BASE_URL", "").rstrip("/")
+    return url and xxhash.xxh3_64_hexdigest(url.encode())
 
 
 class Question(NamedTuple):

@@ -90,6 +90,8 @@ class Label(Lasting, kw_only=True):
     category_name: Name
     subtask_name: Annotated[str, Meta(max_length=200)] = ""
     at: datetime = EPOCH
+    removed: bool = False
+    """Takes back earlier labels, and names nothing."""
 
     def span(self) -> Span:
         return self.start, self.end + LESSON_MEMORY
@@ -132,6 +134,12 @@ class Replay(Lasting, kw_only=True):
     model: Annotated[str, Meta(max_length=200)] = ""
     """If empty, no call is made and models' summaries stay."""
     budget: int = 0
+    server: Annotated[str, Meta(max_length=32)] = ""
+    """A hash of the OPENAI_BASE_URL that its caller had set, if any."""
+    ends: Annotated[str, Meta(max_length=200)] = ""
+    """If set, this starts nothing: the replay of that name may make no more calls."""
+    paused: bool = False
+    """With `ends`: rows are still waiting, and have to be told."""
 
     def span(self) -> Span:
         return self.start - HOUR, self.end + HOUR

@@ -15,7 +15,7 @@ from deskstream.schemas.fields import HOUR, LESSON_MEMORY, PRIVATE, Span
 from deskstream.streams.archive import Archive
 from deskstream.streams.windows.grid import floor
 from deskstream.streams.windows.spans import Piece, split
-from deskstream.streams.windows.timeline import corrections, timeline
+from deskstream.streams.windows.timeline import labelled, timeline
 
 DAY = timedelta(days=1)
 HALF_LIFE = timedelta(days=14)
@@ -84,9 +84,7 @@ class Teacher:
 
     def _start_over(self, today: datetime, as_of: datetime, classifier: Classifier) -> None:
         horizon = today + DAY - LESSON_MEMORY
-        self.labelled = corrections(
-            x for x in self._labels if x.arrived <= as_of and x.end > horizon
-        )
+        self.labelled = labelled(x for x in self._labels if x.arrived <= as_of and x.end > horizon)
         self._lessons, self._examples, self._taught = Lessons(), [], 0
         self._unnamed = [task for task in classifier.directory.tasks if not task.done]
         done = {task.name for task in classifier.directory.tasks if task.done}

@@ -9,7 +9,7 @@ from deskstream.agents.model.prompt import RECENT, question_about
 from deskstream.agents.model.prompt_log import log_prompt
 from deskstream.agents.summaries import evidence
 from deskstream.agents.summaries.classify import classifier_of
-from deskstream.infra.questions import Answer, Question
+from deskstream.infra.questions import Answer, Question, model_server
 from deskstream.infra.settings import Settings
 from deskstream.schemas.directory import Directory
 from deskstream.schemas.events import Call
@@ -55,13 +55,23 @@ class Asker:
         return Prepared(question, shown, directory)
 
     async def ask(
-        self, row: Summary, question: Question, model: str, replay: str, retry: bool = True
+        self,
+        row: Summary,
+        question: Question,
+        model: str,
+        replay: str,
+        server: str,
+        retry: bool = True,
     ) -> tuple[Answer, Call]:
         if model not in self._models:
             from deskstream.infra.model import Model
 
             self._models[model] = Model(model, self._settings.model_timeout)
-        answer = await self._models[model].ask(question, retry=retry)
+        if server in ("", model_server()):
+            answer = await self._models[model].ask(question, retry=retry)
+        else:
+            fix = "restart it with yours, or stop it and replay again"
+            answer = Answer("denied", f"the running deskstream has another OPENAI_BASE_URL; {fix}")
         folder = self._settings.folder("prompt-logs")
         await asyncio.to_thread(log_prompt, folder, row, model, question, answer)
         return answer, Call(

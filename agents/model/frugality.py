@@ -23,6 +23,7 @@ class Asked(NamedTuple):
 
     start: datetime
     names: dict[Work, Named | None]
+    failed: bool = False
 
     @classmethod
     def from_reply(cls, start: datetime, evidence: Evidence, reply: dict[str, Any]) -> "Asked":
@@ -73,6 +74,9 @@ class Memory:
         names = self._names(start)
         new = [a.seconds for a in evidence.activities if not a.label and _work(a) not in names]
         return sum(new) >= NEW_WORK_SECONDS or (bool(new) and not names)
+
+    def after_failure(self, start: datetime) -> bool:
+        return any(asked.failed and asked.start < start for asked in self._asked.values())
 
     def carried(self, start: datetime, evidence: Evidence) -> dict[str, Any] | None:
         names = self._names(start)

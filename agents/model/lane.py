@@ -19,7 +19,7 @@ from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
 from deskstream.infra.zones import start_of_day, today
 from deskstream.schemas.events import Call, Description, Event, Replay, Submit
-from deskstream.schemas.fields import EPOCH, HOUR, PASSING, TICK, utc_now
+from deskstream.schemas.fields import EPOCH, FOREVER, HOUR, PASSING, TICK, utc_now
 from deskstream.schemas.results import SUMMARY_TYPES, Summary, Summary2min
 from deskstream.streams.archive import Archive
 from deskstream.streams.sink import Sink
@@ -44,6 +44,8 @@ class Shared:
     sink: Sink
     submit: Submit
     asker: Asker
+    replays_since: datetime
+    """A command that runs the agents for a moment must not spend on an older replay."""
     breakers: dict[str, Breaker] = field(default_factory=dict)
     """By replay, so that a wrong name in one leaves live work alone."""
     calls: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(MAX_CALLS_AT_ONCE))
@@ -52,6 +54,8 @@ class Shared:
 class _Terms(NamedTuple):
     model: str
     budget: int
+    server: str = ""
+    since: datetime = FOREVER
 
 
 class Lane:
@@ -85,7 +89,8 @@ class Lane:
         if not self._replay:
             await asyncio.sleep((waiting.end + STRAGGLERS - utc_now()).total_seconds())
         row, terms = await asyncio.to_thread(self._read, waiting)
-        if row is None:  # revised meanwhile; its new revision is noticed in turn
+        # A row that was revised meanwhile is noticed again in turn.
+        if row is None or terms.since < self._shared.replays_since:
             waiting.answered = True
             return []
         description = Description(
@@ -104,6 +109,8 @@ class Lane:
         elif isinstance(row, Summary2min) and not self._memory.needs_call(row):
             description.reply = _text(self._memory.carried(waiting.start, evidence.of_window(row)))
             description.carried = True
+            if not description.reply and self._memory.after_failure(waiting.start):
+                description.error = "a failed call left nothing to carry forward"
         else:
             return await self._call(waiting, row, terms, description)
         waiting.answered = True
@@ -125,7 +132,7 @@ class Lane:
             if admitted:
                 healthy, probe = not self._breaker.failures, self._breaker.tripped
                 answer, call = await shared.asker.ask(
-                    row, prepared.question, terms.model, self._replay, retry=not probe
+                    row, prepared.question, terms.model, self._replay, terms.server, retry=not probe
                 )
         if not admitted:
             while self._breaker.shut(time.monotonic()):
@@ -147,7 +154,8 @@ class Lane:
         proposals = settle_names(self._user, reply.get("assignments", []), prepared.directory)
         description.reply, description.error = _text(answer.reply), answer.detail
         if isinstance(row, Summary2min):
-            self._memory.add([Asked.from_reply(waiting.start, prepared.evidence, reply)])
+            asked = Asked.from_reply(waiting.start, prepared.evidence, reply)
+            self._memory.add([asked if reply else Asked(waiting.start, {}, failed=True)])
         return [call, *proposals, description]
 
     async def _out_of_budget(self, row: Summary, terms: _Terms, period: datetime) -> list[Event]:
@@ -185,7 +193,11 @@ class Lane:
             self._terms = _Terms(shared.settings.model, shared.settings.daily_tokens)
             if self._replay:
                 replays = shared.archive.of(self._user, (waiting.start, waiting.end), Replay)
-                own = (_Terms(r.model, r.budget) for r in replays if r.replay == self._replay)
+                own = (
+                    _Terms(r.model, r.budget, r.server, r.at)
+                    for r in replays
+                    if r.replay == self._replay
+                )
                 self._terms = next(own, _Terms("", 0))
         since = waiting.start - HOUR if kind is Summary2min else waiting.start
         rows = shared.sink.current(kind, self._user, since, waiting.start + TICK)

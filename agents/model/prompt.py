@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from deskstream.agents.directory import own_part
 from deskstream.agents.summaries.evidence import PROMPTS, Evidence, Part
 from deskstream.infra.questions import Question, estimate_tokens
 from deskstream.infra.zones import zone_named
@@ -52,7 +53,8 @@ def question_about(
     stretches = row.stretches if isinstance(row, Summary2min) else []
     values = {
         "evidence": evidence,
-        "directory": directory,
+        "directory": own_part(directory),
+        "proposed": list(_proposed(directory)),
         "catalogue": [name for name in KIND_NAMED if name != PRIVATE],
         "after_gap": isinstance(row, Summary2min) and row.after_gap,
         "recent": [_recent(other) for other in earlier if other.active_seconds][-RECENT:],
@@ -80,6 +82,16 @@ def gist(row: Summary) -> str:
     if isinstance(row, Summary1h):
         return "; ".join(row.achievements)
     return row.task_main if isinstance(row, Summary10min) else ""
+
+
+def _proposed(directory: Directory) -> Iterator[str]:
+    """They came from a model that was reading a screen, and so are not to be trusted either."""
+    for task in directory.tasks:
+        yield from [task.name[:80]] * task.proposed
+        yield from (
+            f"{s.name[:80]} (subtask of {task.name[:80]})" for s in task.subtasks if s.proposed
+        )
+    yield from (behavior.name[:80] for behavior in directory.behaviors if behavior.proposed)
 
 
 def _recent(row: Summary) -> _Recent:

@@ -11,6 +11,7 @@ from deskstream.agents.model.lane import Lane, Shared
 from deskstream.agents.model.queue import Waiting
 from deskstream.infra.settings import Settings
 from deskstream.schemas.events import Submit
+from deskstream.schemas.fields import EPOCH, utc_now
 from deskstream.schemas.results import SUMMARY_TYPES, Summary
 from deskstream.streams.archive import Archive
 from deskstream.streams.sink import Sink
@@ -22,7 +23,14 @@ class Reviser:
     def __init__(
         self, settings: Settings, archive: Archive, sink: Sink, submit: Submit, live: bool = True
     ) -> None:
-        self._shared = Shared(settings, archive, sink, submit, Asker(settings, archive, sink))
+        self._shared = Shared(
+            settings,
+            archive,
+            sink,
+            submit,
+            Asker(settings, archive, sink),
+            EPOCH if live else utc_now(),
+        )
         self._live = live
         self._lanes: dict[str, dict[str, Lane]] = {}
         self._tasks: dict[Lane, asyncio.Task[None]] = {}

@@ -33,15 +33,14 @@ class Descriptions:
     def ever_asked(self, row: Summary) -> bool:
         return (row.level, row.window_start) in self._by_window
 
-    def choose(self, row: Summary, replays: Sequence[Replay]) -> Choice:
-        """`replays` are those that cover the row, oldest first.
+    def choose(self, row: Summary, replays: Sequence[Replay], wanted: Replay | None) -> Choice:
+        """`replays` are those that cover the row, oldest first; `wanted` is the one under way.
 
         Until the wanted reply is there, an earlier one about the same events stands in.
         """
         recency = {replay.model: n for n, replay in enumerate(replays, 1) if replay.model}
         if recency and max(recency, key=recency.__getitem__) == RULES:
             return Choice(None, True)
-        wanted = replays[-1] if replays and replays[-1].model else None
 
         def fits(event: Description) -> bool:
             if wanted is None or event.evidence != row.evidence:

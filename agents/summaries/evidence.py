@@ -22,7 +22,7 @@ class Activity(NamedTuple):
     title: str
     url: str
     label: str
-    """The name that the person gave it, which no model may change."""
+    """The name that the person gave all of it, which no model may change."""
     seconds: float
 
 
@@ -55,18 +55,20 @@ def observed(evidence: str) -> str:
 
 
 def of_window(row: Summary2min) -> Evidence:
-    times: dict[tuple[str, str, str, str], timedelta] = {}
+    times: dict[tuple[str, str, str], timedelta] = {}
+    labels: dict[tuple[str, str, str], str] = {}
     for s in row.stretches:
         if s.app != PRIVATE:
-            key = s.app, s.title, s.url, s.category_name if s.basis == "label" else ""
+            key, label = (s.app, s.title, s.url), s.category_name if s.basis == "label" else ""
             times[key] = times.get(key, ZERO) + (s.end - s.start)
-    activities = [
-        Activity(*key, times[key].total_seconds()) for key in ranked(times)[:MAX_ACTIVITIES]
-    ]
-    # A label's name may change with the directory, but that it is there was observed.
-    seen = [(*a[:3], bool(a.label), a.seconds) for a in activities], row.new_text, row.language
-    rest = row.directory_version, [activity.label for activity in activities]
-    return Evidence(row.language, f"{_hash(seen)}-{_hash(rest)}", activities, row.new_text)
+            labels[key] = label if labels.get(key, label) == label else ""
+    longest = ranked(times)[:MAX_ACTIVITIES]
+    activities = [Activity(*key, labels[key], times[key].total_seconds()) for key in longest]
+    # Labels are left out: they outrank a reply where they hold, and leave the rest of it true.
+    seen = [(*a[:3], a.seconds) for a in activities], row.new_text, row.language
+    return Evidence(
+        row.language, f"{_hash(seen)}-{row.directory_version}", activities, row.new_text
+    )
 
 
 def of_parent(row: Summary, children: Sequence[Summary]) -> Evidence:

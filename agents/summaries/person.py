@@ -32,7 +32,7 @@ from deskstream.schemas.fields import FOREVER, PRIVATE, TICK, Cause
 from deskstream.schemas.results import Summary, Summary1h, Summary2min, Summary10min
 from deskstream.streams.windows.grid import Grid, Window
 from deskstream.streams.windows.spans import Piece, split
-from deskstream.streams.windows.timeline import corrections, timeline
+from deskstream.streams.windows.timeline import labelled, timeline
 
 HISTORY = timedelta(hours=24)
 """A window that first arrives later than this is imported history, and stays with rules."""
@@ -59,7 +59,7 @@ class Person:
         self.hour = Ledger(Summary1h, user)
         self.ledgers: tuple[Ledger[Any], ...] = (self.two, self.ten, self.hour)
         self._model_expected_after = model_expected_after
-        self._labels = corrections(event for event in standing if isinstance(event, Label))
+        self._labels = labelled(event for event in standing if isinstance(event, Label))
         self._directories = History(
             e for e in standing if isinstance(e, DirectorySet | DirectoryEdit)
         )
@@ -149,7 +149,8 @@ class Person:
         # The directory and lessons are those in force when the window could first be written, or
         # was last replayed. So a later edit changes no closed window, however often it is rebuilt.
         first_written = max(window.end, min([event.arrived for _, _, event in pieces]))
-        as_of = max([first_written, *(r.arrived for r in self.replays(window.start, window.end))])
+        replayed = (r.arrived for r in self.replays(window.start, window.end) if not r.ends)
+        as_of = max([first_written, *replayed])
         classifier = classifier_of(self._directories.as_of(as_of))
         sightings = self._screens.during(window.start, window.end)
         guessed = self._guess(window, pieces, sightings, as_of, classifier)
@@ -192,20 +193,26 @@ class Person:
     ) -> None:
         """Applies a recorded reply, and marks the row if a model has yet to see it."""
         row.evidence = shown.hash
-        replays = self.replays(row.window_start, row.window_end)
-        description, settled = self._descriptions.choose(row, replays)
+        covering = self.replays(row.window_start, row.window_end)
+        replays = [replay for replay in covering if not replay.ends]
+        ended = {replay.ends for replay in covering}
+        asking = next((r for r in replays[-1:] if r.model and r.replay not in ended), None)
+        description, settled = self._descriptions.choose(row, replays, asking)
         if description:
             lay_over(row, description, shown, classifier)
         if settled or not (worthy := list(filter(_worth_asking, windows))):
             return
+        live = self._model_expected_after < FOREVER and not all(w.imported for w in worthy)
+        recent = row.window_end > self._model_expected_after
         old = ledger.stored(row.window_start)
-        if replays and replays[-1].model:
-            row.provisional, row.replay = True, replays[-1].replay
+        if asking:
+            row.provisional, row.replay = True, asking.replay
+        elif old and old.replay:  # paused: live work gets back what it had not yet done
+            row.provisional = live and recent and description is None
         elif old and (old.evidence == row.evidence or (replays and _same_events(old, row))):
-            row.provisional = old.provisional and not old.replay
-        elif self._model_expected_after < FOREVER and not all(w.imported for w in worthy):
-            recent = row.window_end > self._model_expected_after
-            row.provisional = recent or self._descriptions.ever_asked(row)
+            row.provisional = old.provisional
+        else:
+            row.provisional = live and (recent or self._descriptions.ever_asked(row))
 
 
 def _worth_asking(row: Summary2min) -> bool:

@@ -9,22 +9,25 @@ from deskstream.app.commands.options import TIME_HELP, User, group, name_of, use
 from deskstream.app.terminal import warn
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings, load_settings
-from deskstream.infra.zones import zone_named
+from deskstream.infra.zones import today, zone_named
 from deskstream.schemas.events import Label, Manual
 from deskstream.schemas.fields import utc_now
 
 commands = group()
 
 From = Annotated[str, typer.Option("--from", help=TIME_HELP)]
-To = Annotated[str, typer.Option("--to", help="The same, or now.")]
+To = Annotated[str | None, typer.Option("--to", help="The same, on that day. Default: now.")]
+TaskName = Annotated[str, typer.Argument()]
+Remove = Annotated[bool, typer.Option("--remove", help="Take back what the span has.")]
 Zone = Annotated[str | None, typer.Option(help="Of these times. Default: the machine's.")]
 
 
 @commands.command()
 def label(
-    name: str,
     start: From,
-    end: To = "now",
+    end: To = None,
+    name: TaskName = "",
+    remove: Remove = False,
     subtask: str = "",
     user: User = None,
     timezone: Zone = None,
@@ -38,26 +41,23 @@ def label(
         start=low,
         end=high,
         at=utc_now(),
-        category_name=name_of("a label", name),
+        category_name=_name(name, remove) or "removed",
+        removed=remove,
         subtask_name=subtask and name_of("--subtask", subtask),
     )
-    _submit(settings, event, zone, f"Labelled as {event.category_name}")
+    _submit(settings, event, zone, "Removed" if remove else f"Labelled as {event.category_name}")
 
 
 @commands.command()
 def manual(
     start: From,
-    end: To = "now",
-    name: Annotated[str, typer.Argument()] = "",
-    remove: Annotated[
-        bool, typer.Option("--remove", help="Take entries in the span back.")
-    ] = False,
+    end: To = None,
+    name: TaskName = "",
+    remove: Remove = False,
     user: User = None,
     timezone: Zone = None,
 ) -> None:
     """Enter work done away from the screen. Reports and timesheets mark it as manual."""
-    if bool(name) == remove:
-        raise Problem("give the task's name, or --remove")
     settings = load_settings()
     zone = timezone or settings.zone()
     low, high = _span(start, end, zone)
@@ -67,15 +67,25 @@ def manual(
         end=high,
         at=utc_now(),
         timezone=zone,
-        category_name=name and name_of("an entry", name),
+        category_name=_name(name, remove),
     )
     _submit(settings, event, zone, "Removed" if remove else f"Entered as {event.category_name}")
 
 
-def _span(start: str, end: str, zone: str) -> tuple[datetime, datetime]:
+def _name(name: str, remove: bool) -> str:
+    if bool(name) == remove:
+        raise Problem("give the task's name, or --remove")
+    return name and name_of("a task", name)
+
+
+def _span(start: str, end: str | None, zone: str) -> tuple[datetime, datetime]:
     from deskstream.app.times import moment
 
-    low, high = moment("--from", start, zone), moment("--to", end, zone, end=True)
+    low = moment("--from", start, zone)
+    day = low.astimezone(zone_named(zone)).date()
+    if end is None and day != today(zone):
+        raise Problem("--from is not today, so give --to as well")
+    high = moment("--to", end or "now", zone, end=True, on=str(day))
     if low >= min(high, utc_now()):
         raise Problem("--from must be before --to, and in the past")
     return low, min(high, utc_now())

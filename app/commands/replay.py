@@ -1,19 +1,21 @@
 """`deskstream replay`."""
 
+import signal
 import time
 from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 import typer
+from msgspec.structs import replace
 
-from deskstream.app.commands.options import TIME_HELP, group
+from deskstream.app.commands.options import TIME_HELP, group, name_of
 from deskstream.app.terminal import show, warn
 from deskstream.infra.errors import Problem
+from deskstream.infra.questions import model_server
 from deskstream.infra.settings import load_settings
 from deskstream.infra.zones import zone_named
 from deskstream.schemas.answers import ReplayProgress, ReplayRequest
 from deskstream.schemas.events import Replay
-from deskstream.schemas.fields import utc_now
+from deskstream.schemas.fields import RULES, utc_now
 
 if TYPE_CHECKING:
     from deskstream.app.client import Client
@@ -45,13 +47,16 @@ def replay(
     asker = settings.user
     with connect_to_agents(settings, live=False) as operations:
         operations.settle(asker)
-        request = ReplayRequest(user, start, end, model or settings.model or None)
+        request = ReplayRequest(
+            user, start, end, name_of("--model", model) if model else settings.model
+        )
         plan = operations.plan_replay(asker, request)
-        if dry_run:
+        plan = [replace(part, budget=budget, server=model_server()) for part in plan]
+        if dry_run or (plan[0].model not in ("", RULES) and not diff):
             cost = operations.estimate_replay(asker, plan)
-            show(
+            (show if dry_run else warn)(
                 f"{cost.windows:,} windows, of which rules and recorded replies would change"
-                f" {cost.changed_by_rules:,}\n{cost.calls:,} calls, about {cost.tokens:,} tokens\n"
+                f" {cost.changed_by_rules:,}.\n{cost.calls:,} calls, about {cost.tokens:,} tokens\n"
             )
         if diff:
             differences = operations.compare_replay(asker, plan)
@@ -60,25 +65,31 @@ def replay(
                 show(f"{d.user} {at:%Y-%m-%d %H:%M}\n- {d.old}\n+ {d.new}\n\n")
             warn("Nothing was replaced" if differences else "No 2-minute summary would change")
         if not (dry_run or diff):
-            _run(operations, asker, [msgspec.structs.replace(r, budget=budget) for r in plan])
+            _run(operations, asker, plan)
 
 
 def _run(operations: "Client | Operations", asker: str, plan: list[Replay]) -> None:
-    operations.submit(asker, plan)
+    """However it ends, the replay is told to make no more calls."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
+        operations.submit(asker, plan)
         progress = _follow(operations, asker, plan)
-        reason = progress.stopped_by if progress.awaiting_model else ""
+        reason = progress.stopped_by
+        if progress.calls and progress.failed_calls == progress.calls:
+            reason = reason or "every call failed; see the `model_calls` view"
     except KeyboardInterrupt:
         reason = "interrupted"
-    if not reason:
-        warn(f"Replayed. {_spent(progress)}")
-        return
-    # A replay that names no model takes over: what waits keeps its text and waits no more.
-    name, now = f"{plan[0].replay}-paused", utc_now()
-    pause = [msgspec.structs.replace(r, model="", replay=name, at=now) for r in plan]
-    operations.submit(asker, pause)
-    _follow(operations, asker, pause)
-    raise Problem(f"the replay is paused ({reason}). {RESUME}")
+    end = [
+        replace(r, replay=f"{r.replay}-end", ends=r.replay, paused=bool(reason), at=utc_now())
+        for r in plan
+    ]
+    operations.submit(asker, end)
+    if reason:
+        _follow(operations, asker, end)
+        raise Problem(f"the replay is paused ({reason}). {RESUME}")
+    warn(f"Replayed. {_spent(progress)}")
 
 
 def _follow(operations: "Client | Operations", asker: str, plan: list[Replay]) -> ReplayProgress:

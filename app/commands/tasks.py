@@ -16,7 +16,7 @@ from deskstream.schemas.fields import utc_now
 commands = group("The task directory: the names that your time is counted under.")
 
 Parent = Annotated[str, typer.Option("--in", help="The task, if this is one of its subtasks.")]
-CLOSED_TIME = "`deskstream replay` applies it to time that is already summarised"
+CLOSED_TIME = "`deskstream replay --from DAY` applies it to time that is already summarised"
 
 
 @commands.command("list")

@@ -89,8 +89,8 @@ class Tabs:
 def _buckets_of(app: str, buckets: Sequence[Bucket]) -> list[Bucket]:
     families = [browser_of(bucket.id.partition("_")[0]) for bucket in buckets]
     wanted = browser_of(app)
-    if wanted == "brave" and wanted not in families:
-        wanted = "chrome"  # as older extensions call it
+    if wanted not in (*families, "firefox", "safari", "orion", None):
+        wanted = "chrome"  # the extension does not know every browser that is built on it
     return [b for b, family in zip(buckets, families, strict=True) if family in (wanted, None)]
 
 

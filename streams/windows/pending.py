@@ -53,7 +53,7 @@ def ranges_of(events: Iterable[Event]) -> list[Range]:
         else:
             if isinstance(event, Label):
                 ranges.append(Range(event.start, event.end, EPOCH, "correction"))
-            elif isinstance(event, Replay):
+            elif isinstance(event, Replay) and (event.paused or not event.ends):
                 ranges.append(Range(event.start, event.end, EPOCH, "replay"))
             elif isinstance(event, Description):
                 start = event.start if event.level == "2min" else event.end

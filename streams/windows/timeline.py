@@ -43,6 +43,10 @@ def corrections(labels: Iterable[Said]) -> list[Piece[Said]]:
     )
 
 
+def labelled(labels: Iterable[Label]) -> list[Piece[Label]]:
+    return [piece for piece in corrections(labels) if not piece[2].removed]
+
+
 def _rank(event: Observation) -> tuple[Any, ...]:
     """Active before idle, then the focus that was taken last, then the shorter."""
     return isinstance(event, Idle), EPOCH - event.start, event.end, event.device, event.id

@@ -49,6 +49,10 @@ def test_labels_and_words_follow_a_task_through_renaming_and_merging(deskstream)
     exported = run("tasks", "export").stdout
     run("tasks", "import", deskstream.file("again.yaml", exported), "--user", "other")
     assert run("tasks", "export", "--user", "other").stdout == exported
+    run("label", "--remove", "--from", f"{DAY} 09:28", "--to", "09:30")
+    assert totals(deskstream) == {"Invoicing, v2": 23, "Meetings": 7}
+    assert deskstream.value("SELECT sum(seconds) FROM activity WHERE basis = 'label'") == 180
+    assert "give --to" in run("manual", "x", "--from", f"{DAY} 09:00", status=1).stderr
     assert "did you mean 'Email'" in run("tasks", "complete", "Emails", status=1).stderr
     assert "tasks merge" in run("tasks", "rename", "Email", "invoicing, V2", status=1).stderr
     assert "before --to" in run("label", "x", "--from", "now", "--to", DAY, status=1).stderr
@@ -92,6 +96,11 @@ def test_a_timesheet_marks_manual_time_counts_each_second_once_and_rounds_the_da
         ("Billing rewrite", "billing-rewrite project", True),
         ("Billing service rewrite", "Billing rewrite", True),
         ("毕业论文", "毕业论文写作", True),
+        ("Client A", "Client B", False),
+        ("Release 1.2", "Release 2.1", False),
+        ("Encryption module", "Decryption module", False),
+        ("前端登录页面性能优化方案", "后端登录页面性能优化方案", False),
+        ("Sign-up flow", "Signup flow", True),
         ("Sprint 12", "Sprint 13", False),
         ("Billing rewrite", "Billing support", False),
         ("Email", "Email migration", False),

@@ -33,7 +33,7 @@ def test_todays_directory_reaches_only_the_range_and_only_changes_are_revised(hi
     before = history.rows(but="cause")
     estimate = history.run("replay", "--user", "me", "--dry-run").stdout
     sample = history.run("replay", "--diff").stdout
-    assert "74 windows" in estimate and "change 74\n0 calls" in estimate
+    assert "74 windows" in estimate and "change 74.\n0 calls" in estimate
     assert "- Coding: Worked on invoice0.py\n+ Billing rewrite: Worked on invoice0.py" in sample
     assert history.rows(but="cause") == before
 
@@ -101,13 +101,47 @@ def test_a_replay_pauses_at_its_budget_in_an_outage_and_on_ctrl_c_and_resumes(hi
     process = history.spawn(*command, "b", stderr=subprocess.PIPE, text=True)
     assert reached.wait(60)
     assert "Person" in history.run("status").stdout, "other commands work meanwhile"
-    process.send_signal(signal.SIGINT)
+    process.send_signal(signal.SIGTERM)
     assert "paused (interrupted)" in process.communicate(timeout=30)[1]
     release.set()
 
     model.script, calls = working, len(model.requests)
     history.run(*command, "b")
     assert (hours(history), len(model.requests)) == (["b", "b"], calls + CALLS - 4)
+
+
+def test_a_model_that_only_fails_replaces_nothing_and_can_be_tried_again(deskstream, model):
+    deskstream.env["OPENAI_BASE_URL"] = model.url
+    deskstream.ingest([focus(0, 40)])
+    deskstream.run("replay", "--model", "a")
+    rows, working = deskstream.rows(), model.script
+
+    model.script = lambda _: completion("")
+    assert "paused" in deskstream.run("replay", "--model", "b", status=1).stderr
+    assert deskstream.rows() == rows
+
+    model.script = working
+    deskstream.run("replay", "--model", "b")
+    assert {row["model"] for level in deskstream.rows().values() for row in level} == {"b"}
+
+
+def test_a_finished_replay_spends_no_more_and_a_label_keeps_its_text(history, model):
+    history.run("replay", "--user", "me", "--model", "a")
+
+    history.ingest([focus(200, 210)])
+    history.ingest([focus(119, 120, "Slack", "late", device="phone")])
+    history.run("label", "Mine", "--from", "2026-03-02 09:00", "--to", "09:01")
+    history.run("replay", "--diff", "--model", "b", "--budget", 0)
+
+    assert (hours(history)[0], len(model.requests)) == ("a", CALLS)
+    assert history.rows("user = 'me'")["2min"][0]["category_name"] == ["Mine", "Named by model"]
+
+
+def test_a_replay_never_goes_to_another_server_than_its_callers(history, model):
+    with history.running("up"):
+        history.env["OPENAI_BASE_URL"] = model.url + "/other"
+        assert "another OPENAI_BASE_URL" in history.run("replay", "--model", "a", status=1).stderr
+    assert not model.requests
 
 
 def test_on_kafka_beside_live_work_and_after_the_store_is_wiped(deskstream, model, kafka):
