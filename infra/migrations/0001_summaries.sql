@@ -15,8 +15,8 @@ CREATE TABLE IF NOT EXISTS events (
     earliness UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Milli(arrived)))
 ) ENGINE = ReplacingMergeTree(earliness)
 ORDER BY (slot, user, start, id)
-SETTINGS index_granularity = 1024, fsync_after_insert = 1, fsync_part_directory = 1,
-    min_rows_to_fsync_after_merge = 1;
+SETTINGS index_granularity = 1024, merge_max_block_size = 1024,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
 -- The zones that a person's devices reported in each UTC hour. The highest strength wins the hour.
 CREATE TABLE IF NOT EXISTS zone_claims (
@@ -77,8 +77,8 @@ CREATE TABLE IF NOT EXISTS stored_summaries_2min (
     INDEX by_revision revision TYPE minmax
 ) ENGINE = ReplacingMergeTree(revision)
 ORDER BY (toStartOfHour(window_start), user, window_start)
-SETTINGS index_granularity = 1024, fsync_after_insert = 1, fsync_part_directory = 1,
-    min_rows_to_fsync_after_merge = 1;
+SETTINGS index_granularity = 1024, merge_max_block_size = 1024,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
 CREATE TABLE IF NOT EXISTS stored_summaries_10min (
     user String,
@@ -116,8 +116,8 @@ CREATE TABLE IF NOT EXISTS stored_summaries_10min (
     INDEX by_revision revision TYPE minmax
 ) ENGINE = ReplacingMergeTree(revision)
 ORDER BY (toStartOfHour(window_start), user, window_start)
-SETTINGS index_granularity = 1024, fsync_after_insert = 1, fsync_part_directory = 1,
-    min_rows_to_fsync_after_merge = 1;
+SETTINGS index_granularity = 1024, merge_max_block_size = 1024,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
 CREATE TABLE IF NOT EXISTS stored_summaries_1h (
     user String,
@@ -152,8 +152,8 @@ CREATE TABLE IF NOT EXISTS stored_summaries_1h (
     INDEX by_revision revision TYPE minmax
 ) ENGINE = ReplacingMergeTree(revision)
 ORDER BY (toStartOfHour(window_start), user, window_start)
-SETTINGS index_granularity = 1024, fsync_after_insert = 1, fsync_part_directory = 1,
-    min_rows_to_fsync_after_merge = 1;
+SETTINGS index_granularity = 1024, merge_max_block_size = 1024,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
 CREATE TABLE IF NOT EXISTS stored_dead_letters (
     at DateTime64(3, 'UTC'),
