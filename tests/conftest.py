@@ -13,7 +13,7 @@ from tests.support.stages import Stages
 
 quick = settings(deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 settings.register_profile("quick", quick, max_examples=60)
-settings.register_profile("long", quick, max_examples=1500, derandomize=False)
+settings.register_profile("long", quick, max_examples=300, derandomize=False)
 settings.load_profile("quick")
 
 

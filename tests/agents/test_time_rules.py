@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from deskstream.agents.learning.teacher import Teachers
 from deskstream.schemas.fields import LENGTH, LEVELS
 from tests.support.events import at, focus, idle, label, screen
 from tests.support.stages import Stages
@@ -23,6 +24,12 @@ STAGES = [
     ("Australia/Lord_Howe", datetime(2026, 4, 4, 14, 10, tzinfo=UTC)),  # half an hour does
 ]
 ZONES = ["UTC", "Asia/Kathmandu", "Asia/Kolkata", "America/Los_Angeles"]
+
+
+@pytest.fixture(autouse=True)
+def labels_teach_nothing(monkeypatch):
+    """A lesson reaches only windows that close after it, so it does depend on arrival."""
+    monkeypatch.setattr(Teachers, "of", lambda *_: None)
 
 
 @st.composite
