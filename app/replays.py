@@ -92,11 +92,10 @@ class Replays:
                 total.changed_by_rules += old is None or _content(old) != _content(row)
                 # A parent is asked again once any window in it has been.
                 first = bisect_left(asked, row.window_start)
+                holds_asked = first < len(asked) and asked[first] < row.window_end
                 if isinstance(row, Summary2min) and row.replay == replay.replay:
                     asked.append(row.window_start)
-                elif row.replay != replay.replay and not (
-                    asked[first:] and asked[first] < row.window_end
-                ):
+                elif row.replay != replay.replay and not holds_asked:
                     continue
                 if not isinstance(row, Summary2min):
                     total.calls, total.tokens = total.calls + 1, total.tokens + PARENT_TOKENS
