@@ -1,0 +1,1 @@
+"""Action plans: from text to cards, and from a confirmed card to its effect."""

@@ -1,0 +1,1 @@
+"""Finds actions in English and Chinese text, with no model."""
