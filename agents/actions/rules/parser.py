@@ -1,0 +1,148 @@
+"""From the text of a window to the messages in it, each with the actions that it asks for."""
+
+from datetime import datetime
+
+from deskstream.agents.actions.rules import noise, places, replies, snippets
+from deskstream.agents.actions.rules.appointments import GATHERING, OCCASION, appointment
+from deskstream.agents.actions.rules.layout import FIELDS, MAX_SENTENCE, Page
+from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, blanked
+from deskstream.agents.actions.rules.said import Said, read
+from deskstream.agents.actions.rules.time_parts import Context
+from deskstream.agents.actions.rules.todos import has_deadline, todo
+from deskstream.schemas.actions import CALENDAR, MAX_ACTIONS, MAX_TEXT, TODO, VAGUE, Draft, Message
+
+_FIELD = Pattern(rf"(?:{FIELDS}) ?:")
+_PERSONAL = Bilingual(
+    "i|i'm|i'll|me|my|we|we're|we'll|us|our|you|your|let's|lets|please|remember|forget",
+    "我|咱|你|您|请|记得|别忘|大家",
+)
+_IMPERATIVE = Pattern(r"(?:meet|join|come|see|submit|send) ")
+_QUOTE = Pattern(r"[\"“”「」]|(?<![a-z])'[a-z\u4e00-\u9fff]")
+
+
+def messages_in(text: str, now: datetime, locale: str, *, strict: bool = False) -> list[Message]:
+    """`strict` is for documents, web pages and terminals, where little is meant for the reader."""
+    try:
+        return _messages(text[:MAX_TEXT], Context(now, locale), strict)
+    except OverflowError:
+        return []
+
+
+def _messages(text: str, context: Context, strict: bool) -> list[Message]:
+    page = Page(text, context)
+    found: list[tuple[Said, list[Draft]]] = []
+    for said in _things_said(page, context):
+        if found and (said.cancels or said.moves) and _amends(said, *found[-1]):
+            earlier, _ = found.pop()
+            if not said.when:
+                continue
+            said = _joined(earlier, said, context)
+        drafts = _drafts(said, strict)
+        if drafts or (not strict and _is_promising(said)):
+            found.append((said, drafts))
+    return [
+        Message(*page.origin(said.sentence.start, said.sentence.end), drafts, said.sentence.said_at)
+        for said, drafts in found
+    ]
+
+
+def _things_said(page: Page, context: Context) -> list[Said]:
+    things: list[Said] = []
+    for paragraph in page.paragraphs:
+        for sentence in page.sentences(paragraph):
+            said = read(page, sentence, context)
+            plain = blanked(said.folded, said.links)
+            if noise.is_machine_text(said.text, plain) or noise.REPORTED.search(plain, said.signs):
+                continue
+            if things and _belong_together(things[-1], said):
+                said = _joined(things.pop(), said, context)
+            things.append(said)
+    return things
+
+
+def _joined(first: Said, last: Said, context: Context) -> Said:
+    return read(first.page, last.sentence._replace(start=first.sentence.start), context)
+
+
+def _belong_together(first: Said, second: Said) -> bool:
+    """Whether the second gives a time, place or link that the first lacks, and nothing new."""
+    before, after = first.sentence, second.sentence
+    if before.turn != after.turn or after.start - before.end > 2 or second.cancels or second.moves:
+        return False
+    if after.end - before.start > MAX_SENTENCE or first.cancels:
+        return False
+    occasion = OCCASION.search(first.live, first.signs)
+    kinds = {part.kind for part in first.parts} & {"day", "clock", "offset"}
+    if any(part.kind in kinds for part in second.parts):
+        return False
+    if _FIELD.match(second.folded):
+        return bool(occasion or first.when or (second.when and len(first.text) <= 60))
+    if not (first.when or second.when):
+        return False
+    same_line = before.paragraph == after.paragraph
+    if not (occasion or GATHERING.search(first.live, first.signs)):
+        return (
+            same_line
+            and not first.when
+            and has_deadline(second)
+            and bool(todo(first, strict=False))
+        )
+    if OCCASION.search(second.live, second.signs) or todo(second, strict=False):
+        return False
+    rest = second.timeless.replace("\0", "")
+    if second.when:
+        return len(rest) <= (40 if same_line else 20) // (1 if rest.isascii() else 2)
+    return bool(places.street_address(second)) or (same_line and bool(second.links))
+
+
+def _amends(said: Said, earlier: Said, drafts: list[Draft]) -> bool:
+    """Whether it cancels or moves the appointment just above, and no other."""
+    near = said.sentence.paragraph - earlier.sentence.paragraph <= 4
+    if not (near and drafts and drafts[0].type == CALENDAR and earlier.when):
+        return False
+    if said.sentence.end - earlier.sentence.start > MAX_SENTENCE or (said.when and not said.moves):
+        return False
+    if named := OCCASION.search(said.folded, said.signs):
+        word = named[0].lstrip("开个的")
+        if word not in earlier.folded and word not in ("meeting", "会议"):
+            return False
+    days = {part.day for part in said.parts if part.day}
+    if said.moves:
+        return len(days) < 2 or earlier.when.start.date() in days
+    return earlier.when.start.date() in days if days else bool(named) or len(said.text) <= 40
+
+
+def _drafts(said: Said, strict: bool) -> list[Draft]:
+    if strict:
+        personal = _PERSONAL.search(said.live, said.signs) or _IMPERATIVE.match(said.live)
+        if not (said.when and personal) or _QUOTE.search(said.folded):
+            return []
+    main = todo(said, strict=strict) or appointment(said, strict=strict)
+    if strict:
+        return [main] if main else []
+    code, links = snippets.code(said), snippets.links(said)
+    if main and main.type == TODO and "due_time" not in main.slots and (code or links):
+        main = None
+    route = places.navigation(said) if not main or places.street_address(said) else None
+    drafts = [draft for draft in (main, code, *links, route) if draft]
+    if not drafts and (reply := replies.reply(said)):
+        drafts = [reply]
+    return drafts[:MAX_ACTIONS]
+
+
+def _is_promising(said: Said) -> bool:
+    """A time still to come, in a sentence about the speaker or the reader."""
+    when = said.when
+    if not when or when.past or when.confidence <= VAGUE or not (when.has_day or when.has_clock):
+        return False
+    return (
+        has_deadline(said)
+        or (when.has_day and when.has_clock)
+        or (
+            bool(_PERSONAL.search(said.live, said.signs))
+            and (
+                when.has_clock
+                or (when.confidence > 0.6 and "today" not in said.signs and "今" not in said.signs)
+            )
+        )
+    )

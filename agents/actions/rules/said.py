@@ -1,0 +1,133 @@
+"""One or a few sentences, read as far as every kind of action needs."""
+
+from dataclasses import dataclass, replace
+
+from deskstream.agents.actions.rules import noise
+from deskstream.agents.actions.rules.layout import Page, Sentence
+from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, Span, blanked, signs_in
+from deskstream.agents.actions.rules.time_parts import GUESS, Context, Part
+from deskstream.agents.actions.rules.times import When, parts_in, resolve
+from deskstream.schemas.actions import Draft, Evidence
+
+URL = Pattern(r"(?:https?://|\bwww\.)[!#-;=?-_a-z~]{3,400}")
+_CLAUSE_END = Pattern(r"[,;。!?\n]|\. | - |—| (?=but |so |let'?s |how about )|(?=但是|不过)|$")
+_MOVING = (
+    "move moved moving push pushed pushing reschedule rescheduled rescheduling postpone postponed"
+    " bump bumped shift shifted change changed switch"
+)
+_TO_A_TIME = (
+    r"\b[^.!?\n]{0,60}?\b(?:to|until|till|for)"
+    r"(?= (?:\d|next|this|the \d|to[dmn]|tmr|noon|mon|tue|wed|thu|fri|sat|sun|[a-z]{3,9} \d))"
+)
+MOVED = Bilingual(
+    "|".join(verb + _TO_A_TIME for verb in _MOVING.split())
+    + "|make (?:it|that)|now(?<=is now)(?= at| on)",
+    "(?:改|挪|推迟|延期|延后|顺延|提前|调整|调|换|推)[到至成为在]",
+)
+
+
+@dataclass(slots=True)
+class Said:
+    page: Page
+    sentence: Sentence
+    text: str
+    folded: str
+    live: str
+    """`folded`, less its links and the clauses that are past, declined or cancelled."""
+    signs: set[str]
+    parts: list[Part]
+    """Every time that it names, even one that no longer holds."""
+    when: When | None
+    links: list[Span]
+    cancels: bool
+    moves: bool
+
+    @property
+    def timeless(self) -> str:
+        return blanked(self.live, [(part.start, part.end) for part in self.parts])
+
+    def quote(self, span: Span) -> str:
+        start, end = self.page.origin(self.sentence.start + span[0], self.sentence.start + span[1])
+        return self.page.source[start:end]
+
+    def fill(self, draft: Draft, slot: str, value: str, confidence: float, span: Span) -> Draft:
+        draft.slots[slot], draft.slot_confidence[slot] = value, confidence
+        draft.evidence.append(
+            Evidence(text_snippet=self.quote(span), extracted_as=value, slot=slot, score=confidence)
+        )
+        return draft
+
+    def draft(self, kind: str, slot: str, value: str, confidence: float, span: Span) -> Draft:
+        return self.fill(Draft(kind, {}, {}, []), slot, value, confidence, span)
+
+
+def read(page: Page, sentence: Sentence, context: Context) -> Said:
+    text, folded = (whole[sentence.start : sentence.end] for whole in (page.text, page.folded))
+    if sentence.said_at and sentence.said_at.date() != context.today:
+        context = Context(sentence.said_at, context.locale)
+    elif sentence.said_at and (sentence.said_at.hour or sentence.said_at.minute):
+        context = Context(min(sentence.said_at, context.now), context.locale)
+    links = _links(text, folded) if "://" in folded or "www." in folded else []
+    live = blanked(folded, links)
+    signs = signs_in(live)
+    parts = parts_in(live, signs, context)
+    moved = MOVED.search(live, signs) if parts else None
+    cancels = bool(noise.CANCELLED.search(live, signs))
+    if cancels or noise.DECLINED.search(live, signs) or noise.PAST.search(live, signs):
+        live = blanked(live, _dead_clauses(live, parts, moved.end() if moved else -1))
+    holding = [part for part in parts if live[part.start] != "\0"]
+    if moved and (new := [part for part in holding if part.start >= moved.end()]):
+        holding = _after_move([part for part in parts if part.start < moved.end()], new)
+    else:
+        moved = None
+    when = resolve(holding, live, context)
+    return Said(page, sentence, text, folded, live, signs, parts, when, links, cancels, bool(moved))
+
+
+def _links(text: str, folded: str) -> list[Span]:
+    spans = []
+    for found in URL.finditer(folded):
+        start, end = found.span()
+        # Folding has made Chinese punctuation look like part of an address.
+        end = next((at for at in range(start, end) if not text[at].isascii()), end)
+        while end > start and (
+            text[end - 1] in ".,;:!?'*"
+            or (text[end - 1] == ")" and text.count("(", start, end) < text.count(")", start, end))
+            or (text[end - 1] == "]" and "[" not in text[start:end])
+        ):
+            end -= 1
+        spans.append((start, end))
+    return spans
+
+
+def _dead_clauses(live: str, parts: list[Part], moved_at: int) -> list[Span]:
+    dead, start = [], 0
+    for stop in _CLAUSE_END.finditer(live):
+        clause, span = live[start : stop.start()], (start, stop.end())
+        start = stop.end()
+        if span[0] < moved_at <= span[1]:
+            continue
+        signs = signs_in(clause)
+        if noise.CANCELLED.search(clause, signs) and not noise.CONDITION.search(clause, signs):
+            # "Lunch tomorrow, cancelled" takes the clauses before it too.
+            timed = any(span[0] <= part.start < span[1] for part in parts)
+            dead.append(span if timed else (0, span[1]))
+        elif noise.DECLINED.search(clause, signs) or noise.PAST.search(clause, signs):
+            dead.append(span)
+    return dead
+
+
+def _after_move(old: list[Part], new: list[Part]) -> list[Part]:
+    """What the new time leaves unsaid stays as it was."""
+    kinds = {part.kind for part in new}
+    if "offset" in kinds:
+        return new
+    kept = [replace(part) for part in old if part.kind not in kinds]
+    if "period" in kinds or any(part.period for part in new):
+        kept = [replace(part, period="") for part in kept if part.kind not in ("clock", "period")]
+    for part in kept:
+        if part.kind == "clock":
+            part.confidence = GUESS
+    if "day" not in kinds and not any(part.kind == "day" for part in old):
+        new = [replace(part, confidence=min(part.confidence, GUESS)) for part in new]
+    return kept + new

@@ -1,0 +1,168 @@
+"""Requests, promises, reminders and deadlines."""
+
+from deskstream.agents.actions.rules.appointments import OCCASION
+from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, Span, is_chinese
+from deskstream.agents.actions.rules.said import Said
+from deskstream.schemas.actions import TODO, Draft
+
+MAX_TITLE = 80
+_VERBS = (
+    "send|submit|review|finish|complete|pay|buy|book|call|email|update|prepare|write|fix|sign|renew"
+    "|return|order|bring|pick up|drop off|file|upload|share|forward|print|check|fill|draft|schedule"
+    "|confirm|register|rsvp|approve|merge|get|grab|take|put|add|ask|text|ping|follow up|look into"
+    "|look at|look over|read|clean|water|feed|cancel|transfer|hand in|turn in|post|mail|deploy|test"
+    "|create|set up|make|do|have|reply|respond|remind|collect|apply|proofread|wrap up|finalize"
+    "|finalise|chase|contact|ring|phone|push|ship|move|lock|give|provide|deliver|reach out|sort out"
+)
+_CHINESE_VERBS = "[发交买订写改做填付缴还寄取拿带送查审签传转报催印修补回]|整理|准备|完成|确认|更新|处理|联系|打电话|预约|看[一下看]|续|检|跟进|安排|通知|收|弄|搞|给"
+_REMINDER = Bilingual(
+    "remind me to|don't forget to|dont forget to|do not forget to|remember to|make sure to"
+    "|make sure you|be sure to|todo:|todo|to-do:|to do:|action item:|note to self:|task:",
+    "提醒我|(?<![我还不只])记得(?![吗么他她那])|别忘[了记]|不要忘[了记]|待办:|务必",
+)
+_REQUEST = Bilingual(
+    "can you|could you|can u|could u|would you|will you|can someone|please|pls|plz|kindly|need you to"
+    "|you need to|you have to|i'll|i will|ill|we'll|i need to|we need to|need to|i have to|i must"
+    "|gotta|have to|must|i should|i promised to|i'd|i'm going to|let me",
+    "麻烦(?<![太很好真不]麻烦)你?|帮我|帮忙|请(?<![申邀]请)(?![问假客教求勿])|劳驾|辛苦你|需要你|你把|我[来会得要去]?(?=[\0把])|我[来得]|回头我|需要|要(?<=\0要)|得(?<=\0得)",
+)
+_VERB = Pattern(
+    r"(?:[\0 ,]|\b(?:please|pls|also|just|quickly|kindly|maybe|definitely|still|try to|help me|go)\b){0,60}"
+    rf"((?:{_VERBS})\b(?! (?:a (?:look|great|good|nice)|fun|care|it easy|sure|note|in touch|back to (?:you|work)"
+    r"|ready|going|some (?:rest|sleep)|there|lost|me\b(?<=call me)|not\b|you\b(?<=do you)|to\b(?<=have to))))"
+)
+_CHINESE_VERB = Pattern(_CHINESE_VERBS)
+_ERRAND = Pattern(r"(?:pick up|buy|drop off|renew|pay) (?!now|more|it\b)[a-z]")
+_DUE = Bilingual("due(?! to)|deadline|ddl|cutoff", "截止|截至|最晚|最迟|ddl|deadline|到期")
+_BY = Pattern(r"\b(?:by|before|no later than|till|until)(?: the)? $")
+_BY_CHINESE = Pattern(r" ?(?:[之以]?前(?![台往面端])|[之以]?内)")
+_NEEDED = Pattern(r"\b(?:i |we )?(?:need|want|expect)s? (?=the|your|it|that|those|a )")
+_CLAUSE = Pattern(
+    r"[^,;。!?\n(]{0,200}?(?=[,;。!?\n(]|\.(?: |$)| (?:so|because|if|when|but|to avoid|-) |$)"
+)
+_TIME_WITH_GLUE = Pattern(
+    r"(?:\b(?:by|before|on|at|until|till|for|no later than|is|are|due|the) ){0,3}\0[\0 ]{0,80}(?:[之以]?[前内]|'s)?"
+)
+_POLITE = Pattern(
+    r"\b(?:please|pls|plz|thanks|thx|asap|for me|from you|(?:is |are )?due|deadline|ddl|reminder)\b:?"
+    r"|^(?:your|the) |【[^】]{0,12}】|^(?:大家|各位|你们?|您|我|记得|务必|请|帮我|帮忙|要|得|再|先|能不能|于|在)+"
+    r"|的?(?:截止|截至)(?:日期|时间)?[是为到]?|最[晚迟]|的?(?:ddl|deadline)[是为]?|一下|谢谢|[吧哈啊呀哦啦吗呢]+$"
+)
+_VAGUE_OBJECT = Pattern(r"[a-z]+ (?:it|that|this|then|them)\b|[a-z]+$")
+_PERSON = Bilingual("i|i'll|me|my|you|your|we|please|remember|forget", "我|你|您|请|记得|别忘|麻烦")
+
+
+def has_deadline(said: Said) -> bool:
+    if not said.when:
+        return False
+    start, end = said.when.span
+    return bool(
+        _BY.before(said.live, start)
+        or _BY_CHINESE.match(said.live, end)
+        or said.live[start:end].endswith("内")
+        or said.live.startswith(("eod", "within"), start)
+        or _DUE.search(said.live, said.signs)
+    )
+
+
+def todo(said: Said, *, strict: bool) -> Draft | None:
+    when, deadline = said.when, has_deadline(said)
+    if when and when.past:
+        return None
+    if strict and not (
+        deadline and when and when.has_day and _PERSON.search(said.live, said.signs)
+    ):
+        return None
+    timeless = said.timeless
+    start, confidence = _task_start(said, timeless, deadline=deadline)
+    if start is None or (strict and confidence < 0.8):
+        return None
+    title, span = _title(said, timeless, start)
+    if deadline and (len(title) < 2 or _VAGUE_OBJECT.fullmatch(title.lower())):
+        whole, whole_span = _title(said, timeless, 0)
+        title, span, confidence = (
+            whole or title,
+            whole_span if whole else span,
+            min(confidence, 0.65),
+        )
+    if len(title) < 2:
+        return None
+    draft = said.draft(TODO, "title", title, confidence, span)
+    if when and when.due and (when.has_day or when.has_clock or deadline):
+        said.fill(draft, "due_time", when.due.isoformat(), when.confidence, when.span)
+        draft.conflict = when.conflict
+    return draft
+
+
+def _task_start(said: Said, timeless: str, *, deadline: bool) -> tuple[int | None, float]:
+    chinese = is_chinese(timeless)
+    occasion = said.when and not deadline and OCCASION.search(timeless, said.signs)
+    if found := _REMINDER.search(timeless, said.signs):
+        # 记得明天三点开会 is an appointment; "remind me to call Jo" is not.
+        if not (occasion and (chinese or not _VERB.match(timeless, found.end()))):
+            return found.end(), 0.85
+        if chinese and _acts_on(timeless, found.end(), occasion.start()):
+            return found.end(), 0.85
+    for found in _REQUEST.every(timeless, said.signs):
+        if found[0].isascii():
+            verb = _VERB.match(timeless, found.end())
+            if verb and not (
+                occasion and _arranges(verb[1], occasion.start(), verb.start(1), said)
+            ):
+                return verb.start(1), 0.85 if said.when or found[0] not in (
+                    "let me",
+                    "must",
+                ) else 0.6
+        elif _acts_on(timeless, found.end(), occasion.start() if occasion else len(timeless)):
+            if not (occasion and occasion.start() < found.start()):
+                return found.end(), 0.85
+    lead = len(timeless) - len(timeless.lstrip("\0 ,"))
+    if deadline:
+        if found := _NEEDED.search(timeless):
+            return found.end(), 0.75
+        if _DUE.search(timeless, said.signs):
+            return lead, 0.75
+        if _VERB.match(timeless) or (chinese and _CHINESE_VERB.search(timeless)):
+            return lead, 0.8
+    elif not occasion and (
+        _ERRAND.match(timeless, lead) or (said.when and _is_order(timeless, lead))
+    ):
+        return lead, 0.7
+    return None, 0
+
+
+def _is_order(timeless: str, lead: int) -> bool:
+    if timeless.startswith(("把", "交", "提交"), lead):
+        return _acts_on(timeless, lead, len(timeless))
+    return timeless.startswith(("send ", "submit ", "email ", "finish ", "book "), lead)
+
+
+def _acts_on(timeless: str, start: int, end: int) -> bool:
+    clause = _CLAUSE.match(timeless, start)
+    return bool(clause and _CHINESE_VERB.search(timeless, start, min(end, clause.end())))
+
+
+def _arranges(verb: str, occasion_at: int, verb_at: int, said: Said) -> bool:
+    """As in "can you do lunch on Friday", or "demo at 3, please bring a laptop"."""
+    timed = bool(said.when and said.when.has_clock)
+    if occasion_at < verb_at:
+        return timed
+    return verb in ("do", "make", "have", "grab", "move", "push") or (
+        timed and verb in ("schedule", "set up", "book", "call", "confirm", "get")
+    )
+
+
+def _title(said: Said, timeless: str, start: int) -> tuple[str, Span]:
+    start = len(timeless) - len(timeless[start:].lstrip("\0 ,:"))
+    clause = _CLAUSE.match(timeless, start)
+    end = clause.end() if clause else start
+    folded, text = timeless[start:end], said.text[start:end]
+    for pattern in (_TIME_WITH_GLUE, _POLITE, _POLITE):
+        for found in reversed(list(pattern.finditer(folded))):
+            folded, text = (
+                whole[: found.start()] + whole[found.end() :] for whole in (folded, text)
+            )
+    title = " ".join(text.split()).strip(" :：-.")
+    if len(title) > MAX_TITLE:
+        title = title[:MAX_TITLE].rsplit(" ", 1)[0]
+    return title[:1].upper() + title[1:], (start, end)
