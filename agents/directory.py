@@ -125,7 +125,7 @@ def _add(entries: Sequence[Entry], new: Entry) -> list[Entry]:
     if old and old.name.casefold() == new.name.casefold():
         match, description = _joined(old.match, new.match), new.description or old.description
         taken_over = replace(old, match=match, description=description, proposed=False, done=False)
-        return _swap(entries, old, taken_over)
+        return _swap(entries, old, replace(taken_over, due=new.due or old.due))
     return [*entries, new]
 
 

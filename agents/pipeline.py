@@ -1,7 +1,8 @@
 """The stages, as both runners drive them. Takes events and the time; knows nothing of Kafka.
 
 A runner calls `mark` and saves the state, calls `accept`, and only then acknowledges the events.
-Now and then it calls `close`, publishes the results, and only then saves the new state. Every
+Now and then it calls `close`, publishes the results, and only then saves the new state. Likewise
+it calls `plan`, appends those events to the log and accepts them, and only then saves. Every
 step can be repeated, so a crash between any two does no harm.
 """
 
@@ -11,17 +12,22 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from deskstream.agents.actions import sightings
+from deskstream.agents.actions.inbox import Inbox
+from deskstream.agents.actions.planner import Planner
 from deskstream.agents.learning.teacher import Teachers
 from deskstream.agents.summaries.recompute import Recomputed, Sources, recompute
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
 from deskstream.schemas.events import Event, Refused
 from deskstream.schemas.fields import EPOCH, HOUR
-from deskstream.schemas.results import DeadLetter, Summary
+from deskstream.schemas.results import DeadLetter, Result, Summary
 from deskstream.streams.archive import Archive, stamp
 from deskstream.streams.sink import Sink
 from deskstream.streams.windows.grid import floor
-from deskstream.streams.windows.pending import GRACE, Pending, Range, merged, ranges_of
+from deskstream.streams.windows.pending import Pending, Range, merged, ranges_of
 
 BATCH_TIME = timedelta(hours=48)
 """The person-time that one call to `close` summarises, which bounds its memory."""
@@ -35,7 +41,12 @@ State = Mapping[str, Pending]
 class Closed(NamedTuple):
     results: list[Summary]
     state: dict[str, Pending]
-    """For the people whose state changed. One with no ranges can be dropped."""
+    """For the people whose state changed. An empty one can be dropped."""
+
+
+class Plans(NamedTuple):
+    events: Sequence[Event]
+    state: dict[str, Pending]
 
 
 class Pipeline:
@@ -43,6 +54,8 @@ class Pipeline:
         self.archive = Archive(store)
         self.sink = Sink(store)
         self.sources = Sources(self.archive, self.sink, Teachers(self.archive), model_expected)
+        self.inbox = Inbox(store)
+        self._planner = Planner(self.archive, self.sink, model_expected)
         self._store = store
 
     def mark(self, events: Sequence[Event], state: State) -> dict[str, Pending]:
@@ -52,31 +65,50 @@ class Pipeline:
             by_user[event.user].append(event)
         marked = {}
         for user, own in by_user.items():
-            if ranges := ranges_of(own):
+            if new := Pending(ranges_of(own), unplanned=sightings.ranges_of(own)):
                 old = state.get(user) or Pending(published=self.sink.next_revision())
-                marked[user] = Pending(merged([*old.ranges, *ranges]), old.published)
+                ranges, unplanned = old.ranges + new.ranges, old.unplanned + new.unplanned
+                marked[user] = Pending(merged(ranges), old.published, merged(unplanned))
         return marked
 
-    def accept(self, events: Sequence[Event]) -> list[DeadLetter]:
-        """Stores stamped events for good. Refusals become dead letters."""
+    def accept(self, events: Sequence[Event]) -> list[Result]:
+        """Stores stamped events for good, and the results that need no window."""
         self.archive.add([event for event in events if not isinstance(event, Refused)])
         letters = [_dead_letter(event) for event in events if isinstance(event, Refused)]
         self.sink.write(letters)
-        return letters
+        return [*letters, *self.inbox.update(events)]
 
     def close(self, state: State, now: datetime) -> Closed | None:
         """Summarises and stores one batch of what is due. None if nothing is."""
-        taken, left = _next_batch(state, now)
+        taken, left = _next_batch({user: pending.ranges for user, pending in state.items()}, now)
         if not taken:
             return None
         changes, still_open, progress = self._recompute(taken, now)
         self.sink.write(changes, above=max(state[user].published for user in taken))
         self._store.insert("replay_progress", progress)
         published = self.sink.next_revision()
-        return Closed(
-            changes,
-            {user: Pending(merged(left[user] + still_open[user]), published) for user in taken},
-        )
+        hours = sightings.ranges_of_hours(changes, now)
+        new_state = {
+            user: Pending(
+                merged(left[user] + still_open[user]),
+                published,
+                merged(state[user].unplanned + hours[user]),
+            )
+            for user in taken
+        }
+        return Closed(changes, new_state)
+
+    def plan(self, state: State, now: datetime) -> Plans | None:
+        """Finds the new cards in one batch of what is due. None if nothing is.
+
+        The log must have been read to its end, since it may hold those cards already.
+        """
+        taken, left = _next_batch({user: p.unplanned for user, p in state.items()}, now)
+        if not taken:
+            return None
+        spans = {user: [(r.start, r.end) for r in own] for user, own in taken.items()}
+        events = self._planner.plan(spans, now)
+        return Plans(events, {user: replace(state[user], unplanned=left[user]) for user in taken})
 
     def _recompute(self, ranges: dict[str, list[Range]], now: datetime) -> Recomputed:
         """A fault that one person's events set off must not stop everybody, again and again."""
@@ -106,11 +138,11 @@ class Pipeline:
 
 
 def _next_batch(
-    state: State, now: datetime
+    ranges: Mapping[str, list[Range]], now: datetime
 ) -> tuple[dict[str, list[Range]], dict[str, list[Range]]]:
     """The ranges to take and to leave. Live desktops go before anybody's backlog."""
-    due = [user for user, pending in state.items() if pending.due(now)]
-    due.sort(key=lambda user: sum((r.end - r.start for r in state[user].ranges), timedelta()))
+    due = [user for user, own in ranges.items() if any(r.is_due(now) for r in own)]
+    due.sort(key=lambda user: sum((r.end - r.start for r in ranges[user]), timedelta()))
     taken: dict[str, list[Range]] = {}
     left: dict[str, list[Range]] = {}
     room = BATCH_TIME
@@ -118,8 +150,8 @@ def _next_batch(
         if room <= timedelta():
             break
         taken[user], left[user] = [], []
-        for range_ in state[user].ranges:
-            if room <= timedelta() or range_.due + GRACE > now:
+        for range_ in ranges[user]:
+            if room <= timedelta() or not range_.is_due(now):
                 left[user].append(range_)
                 continue
             if range_.end - range_.start > BATCH_TIME:

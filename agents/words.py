@@ -1,10 +1,13 @@
 """Words, in languages with and without spaces."""
 
 import re
+import unicodedata
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _IDEOGRAPHS = r"\u2e80-\ud7ff\uf900-\ufaff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]|\d+|[^\W\d_{_IDEOGRAPHS}]+[+#]*")
+_IDEOGRAPH = re.compile(r"[\u4e00-\u9fff]")
+_NOT_LETTER = re.compile(r"[\W_]+")
 _FILLERS = frozenset({"the", "of", "for", "on", "and", "to", "work", "task", "project", "的"})
 
 
@@ -12,6 +15,15 @@ def words_of(text: str) -> tuple[str, ...]:
     """Lower case and singular. Chinese has no spaces, so each character is a word."""
     found = _WORD.findall(text.casefold())
     return tuple(word.removesuffix("s") if len(word) > 3 else word for word in found)
+
+
+def letters_of(text: str) -> str:
+    """Without spaces, marks, case or width, on which two readings of one text differ."""
+    return _NOT_LETTER.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def has_ideographs(text: str) -> bool:
+    return _IDEOGRAPH.search(text) is not None
 
 
 def without_humps(text: str) -> str:

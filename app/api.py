@@ -3,19 +3,23 @@
 import secrets
 from typing import Annotated, Any
 
-from litestar import Litestar, Request, Response, get, post
+from litestar import Litestar, Request, Response, Router, get, post
 from litestar.connection import ASGIConnection
 from litestar.exceptions import HTTPException, NotAuthorizedException
 from litestar.params import Parameter
 
 from deskstream.app.operations import Operations
+from deskstream.app.sharing import share_text
+from deskstream.app.tokens import feed_token
 from deskstream.infra.errors import Problem, Unavailable
 from deskstream.schemas.answers import (
+    Card,
     Difference,
     Estimate,
     ReplayProgress,
     ReplayRequest,
     Report,
+    ShareRequest,
     SqlFormat,
     SqlRequest,
     StoreStatus,
@@ -28,6 +32,7 @@ from deskstream.streams.privacy import Privacy
 
 MAX_BODY_BYTES = 32 << 20
 JSON_LINES = "application/jsonl"
+ICALENDAR = "text/calendar"
 MEDIA_TYPES: dict[SqlFormat, str] = {"table": "text/plain", "csv": "text/csv", "jsonl": JSON_LINES}
 
 
@@ -71,6 +76,24 @@ def build_api(operations: Operations, token: str) -> Litestar:
     def directory(user: str | None = None) -> Directory:
         return operations.directory(asker, user or asker)
 
+    @get("/api/actions", sync_to_thread=True)
+    def cards(user: str | None = None, status: str = "", key: str = "") -> list[Card]:
+        return operations.cards(asker, user or asker, status.replace(",", " ").split(), key)
+
+    @post("/api/actions", status_code=200, sync_to_thread=True)
+    def share(data: ShareRequest) -> list[Card]:
+        return share_text(operations, operations.settings, data)
+
+    @get("/api/calendar", sync_to_thread=True)
+    def calendar(user: str | None = None) -> Response[bytes]:
+        return Response(operations.calendar(asker, user or asker), media_type=ICALENDAR)
+
+    @get("/calendar.ics", sync_to_thread=True)
+    def feed(user: str, given: Annotated[str, Parameter(query="token")]) -> Response[bytes]:
+        if not secrets.compare_digest(given.encode(), feed_token(token, user).encode()):
+            raise NotAuthorizedException("use the address from `deskstream actions calendar --url`")
+        return Response(operations.calendar(user, user), media_type=ICALENDAR)
+
     @post("/api/replay/plan", status_code=200, sync_to_thread=True)
     def plan_replay(data: ReplayRequest) -> list[Replay]:
         return operations.plan_replay(asker, data)
@@ -95,12 +118,12 @@ def build_api(operations: Operations, token: str) -> Litestar:
     def status() -> StoreStatus:
         return operations.status(asker)
 
+    routes = [
+        *(submit, settle, report, timesheet, directory, sql, results, status),
+        *(cards, share, calendar, plan_replay, estimate_replay, compare_replay, replay_progress),
+    ]
     return Litestar(
-        [
-            *(submit, settle, report, timesheet, directory, sql, results, status),
-            *(plan_replay, estimate_replay, compare_replay, replay_progress),
-        ],
-        guards=[needs_token],
+        [Router("/", route_handlers=routes, guards=[needs_token]), feed],
         exception_handlers={Problem: _explain, HTTPException: _explain},
         request_max_body_size=MAX_BODY_BYTES,
         openapi_config=None,

@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 import msgspec
 import typer
 
-from deskstream.app.commands import corrections, replay, tasks
+from deskstream.app.commands import actions, corrections, plan, replay, tasks
 from deskstream.app.commands.options import User, group, user_of
 from deskstream.app.terminal import show, warn, write
 from deskstream.infra.errors import Problem
@@ -20,6 +20,8 @@ from deskstream.infra.settings import Settings, load_settings
 cli = group("Turns desktop activity into a work log that you can trust and query.")
 cli.add_typer(corrections.commands)
 cli.add_typer(replay.commands)
+cli.add_typer(plan.commands)
+cli.add_typer(actions.commands, name="actions")
 cli.add_typer(tasks.commands, name="tasks")
 
 

@@ -7,9 +7,11 @@ from urllib.parse import urlencode
 
 import msgspec
 
+from deskstream.app.tokens import feed_token
 from deskstream.infra.errors import Problem, Unavailable
 from deskstream.infra.ports import LOOPBACK
 from deskstream.schemas.answers import (
+    Card,
     Difference,
     Estimate,
     ReplayProgress,
@@ -46,6 +48,17 @@ class Client:
 
     def directory(self, asker: str, user: str) -> Directory:
         return msgspec.json.decode(self._call("directory", user=user), type=Directory)
+
+    def cards(self, asker: str, user: str, statuses: Sequence[str], key: str = "") -> list[Card]:
+        answer = self._call("actions", user=user, status=",".join(statuses), key=key)
+        return msgspec.json.decode(answer, type=list[Card])
+
+    def calendar(self, asker: str, user: str) -> bytes:
+        return self._call("calendar", user=user)
+
+    def calendar_url(self, user: str) -> str:
+        query = urlencode({"user": user, "token": feed_token(self._token, user)})
+        return f"http://{LOOPBACK}:{self._port}/calendar.ics?{query}"
 
     def plan_replay(self, asker: str, request: ReplayRequest) -> list[Replay]:
         return self._post("replay/plan", request, list[Replay])

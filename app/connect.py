@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
 from deskstream.app.client import Client
@@ -41,6 +41,11 @@ def connect_to_agents(settings: Settings, *, live: bool) -> Iterator["Client | O
             from deskstream.app.background import agents_meanwhile
 
             yield Client(stack.enter_context(agents_meanwhile(settings, live)), home.token())
+
+
+def connect_to_log(settings: Settings) -> AbstractContextManager["Client | Operations"]:
+    """For a command that has to see the effect of what it appends. On Kafka, that takes agents."""
+    return connect_to_agents(settings, live=False) if settings.kafka else connect(settings)
 
 
 @contextmanager

@@ -8,6 +8,8 @@ from datetime import date, timedelta
 
 import msgspec
 
+from deskstream.agents.actions.inbox import Inbox
+from deskstream.agents.actions.kinds.calendar import feed
 from deskstream.agents.directory import History
 from deskstream.app import report as reports
 from deskstream.app import timesheet as timesheets
@@ -17,6 +19,7 @@ from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.settings import Settings
 from deskstream.infra.zones import start_of_day, today
 from deskstream.schemas.answers import (
+    Card,
     Difference,
     Estimate,
     Person,
@@ -92,6 +95,13 @@ class Operations:
 
     def directory(self, asker: str, user: str) -> Directory:
         return History(Archive(self.store).directory_events(user)).latest
+
+    def cards(self, asker: str, user: str, statuses: Sequence[str], key: str = "") -> list[Card]:
+        return Inbox(self.store).cards(user, statuses, key)
+
+    def calendar(self, asker: str, user: str) -> bytes:
+        """The confirmed events, as iCalendar."""
+        return feed(self.cards(asker, user, ("confirmed", "done")))
 
     def plan_replay(self, asker: str, request: ReplayRequest) -> list[Replay]:
         return self._replays().plan(request)

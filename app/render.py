@@ -134,6 +134,7 @@ def _report(
 def directory_text(directory: Directory) -> str:
     def line(entry: Entry, indent: str) -> str:
         notes = ["done" * entry.done, "proposed by the model" * entry.proposed]
+        notes.append(f"due {_one_line(entry.due)}" if entry.due else "")
         notes.append(f"match: {', '.join(entry.match)}" if entry.match else "")
         said = "; ".join(filter(None, notes))
         return f"{indent}{_one_line(entry.name)}{f'  ({said})' if said else ''}\n"

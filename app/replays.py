@@ -11,7 +11,7 @@ import msgspec
 
 from deskstream.agents.directory import History
 from deskstream.agents.learning.teacher import Teachers
-from deskstream.agents.model.asker import Asker
+from deskstream.agents.model.asker import Asker, subject_of
 from deskstream.agents.model.frugality import Asked, Memory
 from deskstream.agents.model.prompt import gist, question_about
 from deskstream.agents.pipeline import BATCH_TIME
@@ -129,7 +129,7 @@ class Replays:
                     if spent + question.tokens() > replay.budget:
                         break
                     answer, call = await asker.ask(
-                        row, question, replay.model, replay.replay, replay.server
+                        subject_of(row), question, replay.model, replay.replay, replay.server
                     )
                     calls.append(call)
                     new = _gist_of(answer.reply) if answer.reply else f"({answer.detail})"

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import xxhash
@@ -22,6 +23,15 @@ def model_server() -> str:
     """Tells one OPENAI_BASE_URL from another without showing it. Empty if it is not set."""
     url = os.environ.get("OPENAI_BASE_URL", "").rstrip("/")
     return url and xxhash.xxh3_64_hexdigest(url.encode())
+
+
+class Subject(NamedTuple):
+    """Whose call it is, and what it is about."""
+
+    user: str
+    purpose: str
+    at: datetime
+    timezone: str
 
 
 class Question(NamedTuple):

@@ -37,6 +37,10 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     exclude: tuple[Name, ...] = ()
     activitywatch_port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 0
     """Where ActivityWatch's watchers may report. 0 is off."""
+    notifications: bool = False
+    """Whether capture hands desktop notifications to the action planner."""
+    caldav: str = ""
+    """The URL of a calendar that confirmed events also go to."""
 
 
 class Settings(Config, frozen=True, kw_only=True):

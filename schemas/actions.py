@@ -1,9 +1,9 @@
 """The parts of an ActionPlan 1.0. Readers take unknown action types and missing optional fields."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 CALENDAR = "CREATE_CALENDAR_EVENT"
 NAVIGATE = "NAVIGATE"
@@ -19,9 +19,19 @@ MAX_ACTIONS = 3
 MAX_TEXT = 20_000
 """Characters that one plan is made from."""
 
+FLAGS = {"all_day", "copy_also"}
 Slots = dict[str, str | bool]
 """Times are ISO 8601, with the person's offset."""
 Method = Literal["rule", "model"]
+Share = Annotated[float, Meta(ge=0, le=1)]
+CardStatus = Literal["open", "expired", "confirmed", "done", "failed", "dismissed"]
+"""A confirmed card is being carried out, or was when its process died."""
+
+
+def read_flags(slots: Slots) -> None:
+    """ClickHouse keeps every slot as text."""
+    for name in slots.keys() & FLAGS:
+        slots[name] = slots[name] in (True, "true")
 
 
 class Source(Struct, kw_only=True):
@@ -39,7 +49,7 @@ class Evidence(Struct, kw_only=True):
     extracted_as: str = ""
     slot: str = ""
     method: Method = "rule"
-    score: float = 0.0
+    score: Share = 0.0
 
 
 class Fallback(Struct, frozen=True):
@@ -51,15 +61,23 @@ class Action(Struct, kw_only=True):
     action_id: str = ""
     type: str
     title: str = ""
-    priority: int = 1
-    confidence: float = 0.0
+    priority: Annotated[int, Meta(ge=0, le=255)] = 1
+    confidence: Share = 0.0
     requires_confirmation: bool = True
     slots: Slots = {}
-    slot_confidence: dict[str, float] = {}
+    slot_confidence: dict[str, Share] = {}
     evidence: list[Evidence] = []
     dedup_key: str = ""
     preconditions: list[str] = []
     fallback: Fallback = Fallback()
+
+    def __post_init__(self) -> None:
+        read_flags(self.slots)
+
+
+class Offer(Struct):
+    action: Action
+    expires: Annotated[datetime, Meta(tz=True)]
 
 
 class Draft(Struct):

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from deskstream.schemas.actions import Action, CardStatus, Source
 from deskstream.schemas.fields import CategoryType, Language
 
 SqlFormat = Literal["table", "csv", "jsonl"]
@@ -51,6 +52,29 @@ class Report(Struct, kw_only=True):
     achievements: list[str] = []
     blockers: list[str] = []
     next_steps: list[str] = []
+
+
+class Card(Action, kw_only=True):
+    """An action in the inbox. Once it is confirmed, the slots are the confirmed ones."""
+
+    user: str
+    plan_id: str
+    created_at: datetime
+    expires_at: datetime
+    timezone: str
+    locale: str
+    source: Source
+    raw_text: str
+    status: CardStatus
+    detail: str = ""
+    device: str = ""
+    decided_at: datetime | None = None
+
+
+class ShareRequest(Struct):
+    text: str
+    user: str | None = None
+    timezone: str | None = None
 
 
 class Person(Struct):

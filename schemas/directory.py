@@ -13,6 +13,7 @@ class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
     name: Name
     description: Annotated[str, Meta(max_length=2000)] = ""
     match: Words = ()
+    due: Annotated[str, Meta(max_length=40)] = ""
     done: bool = False
     aliases: Words = ()
     """Earlier names, which labels and recorded replies may still use."""

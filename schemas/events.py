@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from deskstream.schemas.actions import MAX_ACTIONS, MAX_TEXT, Offer, Slots, Source
 from deskstream.schemas.directory import Directory, Entry
 from deskstream.schemas.fields import (
     EPOCH,
@@ -180,6 +181,53 @@ class Description(Lasting, kw_only=True):
     replay: str = ""
 
 
+class Shared(Momentary, kw_only=True):
+    """Text that the person handed to the action planner, or a notification."""
+
+    timezone: str
+    text: Annotated[str, Meta(max_length=MAX_TEXT)]
+    via: Literal["share", "notification"] = "share"
+    app: Title = ""
+    title: Title = ""
+
+
+class PlanEvent(Momentary, kw_only=True):
+    """`at` is the first sighting of the plan's message, so that a plan's events lie together."""
+
+    plan_id: Name
+    made: datetime
+
+
+class Planned(PlanEvent, tag="plan", kw_only=True):
+    """The cards for one message. A later one with the same id revises them, and keeps the keys."""
+
+    timezone: str
+    locale: Name
+    source: Source
+    text: str
+    said_at: Annotated[datetime, Meta(tz=True)] | None = None
+    """If the screen dated the message."""
+    offers: Annotated[list[Offer], Meta(max_length=MAX_ACTIONS)] = []
+    provisional: bool = False
+    """A model is expected to look at the message."""
+
+
+class Decision(PlanEvent, kw_only=True):
+    """Reading this from the log runs nothing: only the command that appends it acts."""
+
+    card: Name
+    action: Name
+    choice: Literal["confirm", "dismiss"]
+    slots: Slots = {}
+    device: Name
+
+
+class Executed(PlanEvent, kw_only=True):
+    card: Name
+    failed: bool = False
+    detail: str = ""
+
+
 class Refused(Fact, kw_only=True):
     """Input that could not be accepted, on its way to dead letters."""
 
@@ -203,6 +251,10 @@ Event = (
     | Replay
     | Call
     | Description
+    | Shared
+    | Planned
+    | Decision
+    | Executed
     | Refused
 )
 Submit = Callable[[Sequence[Event]], Awaitable[None]]

@@ -1,15 +1,16 @@
-"""What a model may say about a window: names and prose, never a time or a duration.
+"""What a model may say about a window or a message: names and prose, never a time or a duration.
 
 Every string and list is bounded, because small models run on for ever without a limit.
 """
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from deskstream.schemas.fields import CategoryType, Confidence, InteractionMode, Level
 
 MAX_ACTIVITIES = 8
+MAX_MESSAGES = 5
 
 Short = Annotated[str, Meta(max_length=80)]
 Sentence = Annotated[str, Meta(max_length=240)]
@@ -60,6 +61,23 @@ class Reply1h(Reply, frozen=True):
     blockers: Sentence
     next_direction: Sentence
     confidence: Confidence
+
+
+class Suggestion(Reply, frozen=True):
+    """All but the title and a reply's text are quoted from the message."""
+
+    message: Annotated[int, Meta(ge=1, le=MAX_MESSAGES)]
+    type: Literal[
+        "CREATE_CALENDAR_EVENT", "ADD_TODO", "NAVIGATE", "DRAFT_REPLY", "COPY_TEXT", "OPEN_URL"
+    ]
+    title: Short
+    time_words: Short
+    place: Short
+    text: Sentence
+
+
+class ReplyPlan(Reply, frozen=True):
+    actions: Annotated[list[Suggestion], Meta(max_length=8)]
 
 
 REPLY_TYPES: dict[Level, type[Reply]] = {"2min": Reply2min, "10min": Reply10min, "1h": Reply1h}

@@ -3,8 +3,9 @@
 from datetime import date, datetime
 from typing import ClassVar, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from deskstream.schemas.actions import Action, CardStatus, Slots, Source, read_flags
 from deskstream.schemas.fields import (
     CategoryType,
     Cause,
@@ -22,7 +23,6 @@ class Result(Struct, kw_only=True):
     stream: ClassVar[str]
     """Names the topic and the table."""
 
-    schema_version: int = 1
     dedup_key: str
     revision: int = 0
     cause: Cause = "live"
@@ -33,10 +33,49 @@ class Result(Struct, kw_only=True):
 class DeadLetter(Result, kw_only=True):
     stream = "dead-letters"
 
+    schema_version: int = 1
     at: datetime
     reason: str
     source: str
     excerpt: str
+
+
+class ActionPlan(Result, kw_only=True):
+    """ActionPlan 1.0, about one message. Its `dedup_key` is its `plan_id`."""
+
+    stream = "plans"
+
+    schema_version: str = "1.0"
+    plan_id: str
+    created_at: datetime
+    timezone: str
+    locale: str
+    source: Source = field(default_factory=Source)
+    raw_text: str = ""
+    actions: list[Action] = []
+    summary: str = ""
+    debug: dict[str, str] = {}
+    expires: list[datetime] = []
+    """For each action, when it leaves the inbox."""
+
+
+class ActionResult(Result, kw_only=True):
+    """What became of the card with this `dedup_key`."""
+
+    stream = "action-results"
+
+    schema_version: int = 1
+    plan_id: str
+    created_at: datetime
+    type: str
+    status: CardStatus
+    slots: Slots = {}
+    detail: str = ""
+    device: str
+    decided_at: datetime
+
+    def __post_init__(self) -> None:
+        read_flags(self.slots)
 
 
 class Stretch(Struct, gc=False):
@@ -87,6 +126,7 @@ class Share(Struct):
 class Summary(Result, kw_only=True):
     level: ClassVar[Level]
 
+    schema_version: int = 1
     window_start: datetime
     window_end: datetime
     timezone: str
@@ -166,4 +206,9 @@ SUMMARY_TYPES: dict[Level, type[Summary]] = {
     "10min": Summary10min,
     "1h": Summary1h,
 }
-RESULT_TYPES: tuple[type[Result], ...] = (*SUMMARY_TYPES.values(), DeadLetter)
+RESULT_TYPES: tuple[type[Result], ...] = (
+    *SUMMARY_TYPES.values(),
+    ActionPlan,
+    ActionResult,
+    DeadLetter,
+)

@@ -9,7 +9,18 @@ import msgspec
 import xxhash
 
 from deskstream.infra.clickhouse import ClickHouse
-from deskstream.schemas.events import Call, DirectoryEdit, DirectorySet, Event, Frame, Observation
+from deskstream.schemas.events import (
+    Call,
+    Decision,
+    DirectoryEdit,
+    DirectorySet,
+    Event,
+    Executed,
+    Frame,
+    Observation,
+    PlanEvent,
+    Planned,
+)
 from deskstream.schemas.fields import EPOCH, HOUR, Span
 from deskstream.streams.selection import Selection, condition, literal
 from deskstream.streams.windows.grid import ZoneClaim, zone_claims
@@ -19,6 +30,12 @@ _OVERLAPS = (
     "(slot = 0 OR slot BETWEEN intDiv({start_s}, 600) - 1 AND intDiv({end_s}, 600))"
     " AND start < {end} AND end > {start}"
 )
+
+TABLES = ("events", "frames", "plan_events")
+_KEPT_APART: dict[type, str] = {
+    Frame: "frames",
+    **dict.fromkeys((Planned, Decision, Executed), "plan_events"),
+}
 
 _encode = msgspec.json.Encoder().encode
 
@@ -49,11 +66,12 @@ class Archive:
         # Claims go first: an event must never be found without its zone.
         observed = (event for event in events if isinstance(event, Observation))
         self._store.insert("zone_claims", zone_claims(observed))
-        rows = [
-            _Row(e.user, e.__struct_config__.tag, *e.span(), e.id, e.arrived, e) for e in events
-        ]
-        self._store.insert("events", [row for row in rows if type(row.body) is not Frame])
-        self._store.insert("frames", [row for row in rows if type(row.body) is Frame])
+        rows: dict[str, list[_Row]] = {table: [] for table in TABLES}
+        for e in events:
+            row = _Row(e.user, e.__struct_config__.tag, *e.span(), e.id, e.arrived, e)
+            rows[_KEPT_APART.get(type(e), "events")].append(row)
+        for table in TABLES:
+            self._store.insert(table, rows[table])
         self._store.insert("stored_model_calls", [e for e in events if type(e) is Call])
 
     def events(self, selection: Selection, kinds: Iterable[type[Event]]) -> dict[str, list[Any]]:
@@ -74,6 +92,20 @@ class Archive:
 
     def directory_events(self, user: str) -> list[DirectorySet | DirectoryEdit]:
         return self.of(user, (EPOCH, EPOCH + HOUR), DirectorySet, DirectoryEdit)
+
+    def plan_histories(self, selection: Selection) -> dict[str, dict[str, list[PlanEvent]]]:
+        """By person and plan, for the messages first seen in the spans, oldest first."""
+        found: dict[str, dict[str, list[PlanEvent]]] = {user: {} for user in selection}
+        where, parameters = condition(selection, "start >= {start} AND start < {end}")
+        if where:
+            sql = f"SELECT body FROM plan_events FINAL WHERE {where} ORDER BY start, id"
+            for event in self._store.documents(Event, sql, parameters):
+                found[event.user].setdefault(event.plan_id, []).append(event)
+        return found
+
+    def planners_since(self, start: datetime) -> list[str]:
+        sql = f"SELECT DISTINCT toJSONString(user) FROM plan_events WHERE start >= {literal(start)}"
+        return self._store.documents(str, sql)
 
     def frames(self, user: str, start: datetime, end: datetime) -> list[Frame]:
         sql = (

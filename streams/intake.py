@@ -72,7 +72,7 @@ def to_event(
     zone = fields.get("timezone")
     if isinstance(zone, str):
         zone_named(zone)
-    for name in ("start", "end", "at"):
+    for name in ("start", "end", "at", "made"):
         if name in fields and name in kind.__struct_fields__:
             fields[name] = read_time(name, fields[name], zone, now)
     try:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from deskstream.schemas.events import MAX_TITLE, Event, Focus, Screen
+from deskstream.schemas.actions import MAX_TEXT
+from deskstream.schemas.events import MAX_TITLE, Event, Focus, Screen, Shared
 from deskstream.schemas.fields import PRIVATE
 from deskstream.streams.catalogue import BROWSING, app_key, recognise
 from deskstream.streams.redaction import redact
@@ -47,10 +48,12 @@ class Privacy:
         """Redacts the event in place. False if nothing of it may be kept."""
         if isinstance(event, Focus | Screen):
             event.app, event.title, event.url = self.window(event.app, event.title, event.url)
-        if isinstance(event, Screen):
+        elif isinstance(event, Shared):
+            event.app, event.title, _ = self.window(event.app, event.title)
+        if isinstance(event, Screen | Shared):
             if event.app == PRIVATE:
                 return False
-            event.text = redact(event.text)
+            event.text = redact(event.text)[: MAX_TEXT if isinstance(event, Shared) else None]
         return True
 
     def _window(self, app: str, title: str, url: str = "") -> tuple[str, str, str]:

@@ -44,16 +44,16 @@ class Sink:
         for kind in reversed(RESULT_TYPES):
             self._store.insert(table_of(kind), [r for r in results if type(r) is kind])
 
-    def summaries(self, kind: type[S], selection: Selection) -> list[S]:
-        """Those that start in the spans, deleted ones too."""
-        where, parameters = condition(selection, "window_start >= {start} AND window_start < {end}")
+    def during(self, kind: type[R], selection: Selection, time: str = "window_start") -> list[R]:
+        """Those whose `time` is in the spans, deleted ones too."""
+        where, parameters = condition(selection, f"{time} >= {{start}} AND {time} < {{end}}")
         if not where:
             return []
         sql = f"SELECT * FROM {table_of(kind)} FINAL WHERE {where}"
         return self._store.rows(kind, sql, parameters)
 
     def current(self, kind: type[S], user: str, start: datetime, end: datetime) -> list[S]:
-        rows = self.summaries(kind, {user: [(start, end)]})
+        rows = self.during(kind, {user: [(start, end)]})
         return sorted((row for row in rows if not row.deleted), key=lambda row: row.window_start)
 
     def provisional(self, kind: type[Summary]) -> list[Provisional]:

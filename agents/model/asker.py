@@ -9,7 +9,7 @@ from deskstream.agents.model.prompt import RECENT, question_about
 from deskstream.agents.model.prompt_log import log_prompt
 from deskstream.agents.summaries import evidence
 from deskstream.agents.summaries.classify import classifier_of
-from deskstream.infra.questions import Answer, Question, model_server
+from deskstream.infra.questions import Answer, Question, Subject, model_server
 from deskstream.infra.settings import Settings
 from deskstream.schemas.directory import Directory
 from deskstream.schemas.events import Call
@@ -30,6 +30,10 @@ class Prepared:
     question: Question
     evidence: evidence.Evidence
     directory: Directory
+
+
+def subject_of(row: Summary) -> Subject:
+    return Subject(row.user, f"summary.{row.level}", row.window_start, row.timezone)
 
 
 class Asker:
@@ -56,7 +60,7 @@ class Asker:
 
     async def ask(
         self,
-        row: Summary,
+        about: Subject,
         question: Question,
         model: str,
         replay: str,
@@ -73,11 +77,11 @@ class Asker:
             fix = "restart it with yours, or stop it and replay again"
             answer = Answer("denied", f"the running deskstream has another OPENAI_BASE_URL; {fix}")
         folder = self._settings.folder("prompt-logs")
-        await asyncio.to_thread(log_prompt, folder, row, model, question, answer)
+        await asyncio.to_thread(log_prompt, folder, about, model, question, answer)
         return answer, Call(
-            user=row.user,
+            user=about.user,
             at=utc_now(),
-            purpose=f"summary.{row.level}",
+            purpose=about.purpose,
             model=model,
             outcome=answer.outcome,
             prompt_tokens=answer.prompt_tokens,

@@ -2,53 +2,30 @@
 
 import asyncio
 import logging
-import time
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import msgspec
 
-from deskstream.agents.model.asker import Asker
+from deskstream.agents.model.asker import subject_of
+from deskstream.agents.model.caller import Shared
 from deskstream.agents.model.frugality import Asked, Memory
 from deskstream.agents.model.proposals import settle_names
 from deskstream.agents.model.queue import Queue, Waiting
 from deskstream.agents.summaries import evidence
-from deskstream.infra.breaker import Breaker
 from deskstream.infra.errors import Problem
-from deskstream.infra.settings import Settings
-from deskstream.infra.zones import start_of_day, today
-from deskstream.schemas.events import Call, Description, Event, Replay, Submit
-from deskstream.schemas.fields import EPOCH, FOREVER, HOUR, PASSING, TICK, utc_now
+from deskstream.schemas.events import Call, Description, Event, Replay
+from deskstream.schemas.fields import FOREVER, HOUR, PASSING, TICK, utc_now
 from deskstream.schemas.results import SUMMARY_TYPES, Summary, Summary2min
-from deskstream.streams.archive import Archive
-from deskstream.streams.sink import Sink
 
 STRAGGLERS = timedelta(seconds=20)
 """Screen text can arrive this long after its window, and would make a reply stale."""
 GIVE_UP_AFTER = timedelta(days=7)
 MAX_BLAME = 3
-MAX_CALLS_AT_ONCE = 64
 STALL_SECONDS = 1
 RETRY_SECONDS = 5
 
 log = logging.getLogger(__name__)
-
-
-@dataclass
-class Shared:
-    """What all lanes use."""
-
-    settings: Settings
-    archive: Archive
-    sink: Sink
-    submit: Submit
-    asker: Asker
-    replays_since: datetime
-    """A command that runs the agents for a moment must not spend on an older replay."""
-    breakers: dict[str, Breaker] = field(default_factory=dict)
-    """By replay, so that a wrong name in one leaves live work alone."""
-    calls: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(MAX_CALLS_AT_ONCE))
 
 
 class _Terms(NamedTuple):
@@ -64,10 +41,9 @@ class Lane:
         self.stalled = False
         """Waiting for the server to come back, or for a new budget."""
         self._shared, self._user, self._replay = shared, user, replay
-        self._breaker = shared.breakers.setdefault(replay, Breaker())
+        self._caller = shared.caller(user, replay)
         self._memory = Memory()
         self._terms: _Terms | None = None
-        self._spent: dict[datetime, int] = {}
         self._told_of_budget = False
 
     async def work(self) -> None:
@@ -119,36 +95,21 @@ class Lane:
     async def _call(
         self, waiting: Waiting, row: Summary, terms: _Terms, description: Description
     ) -> list[Event]:
-        shared = self._shared
-        prepared = await asyncio.to_thread(shared.asker.prepare, row)
-        period = self._period(row.timezone)
-        if period not in self._spent:
-            spent = shared.archive.tokens_spent
-            self._spent = {period: await asyncio.to_thread(spent, self._user, self._replay, period)}
-        if self._spent[period] + prepared.question.tokens() > terms.budget:
-            return await self._out_of_budget(row, terms, period)
-        async with shared.calls:
-            admitted = self._breaker.admit(time.monotonic())
-            if admitted:
-                healthy, probe = not self._breaker.failures, self._breaker.tripped
-                answer, call = await shared.asker.ask(
-                    row, prepared.question, terms.model, self._replay, terms.server, retry=not probe
-                )
-        if not admitted:
-            while self._breaker.shut(time.monotonic()):
+        caller, about = self._caller, subject_of(row)
+        prepared = await asyncio.to_thread(self._shared.asker.prepare, row)
+        if not await caller.affords(prepared.question, row.timezone, terms.budget):
+            return await self._out_of_budget(row, terms)
+        made = await caller.call(about, prepared.question, terms.model, terms.server)
+        if not made:
+            while caller.shut_out:
                 await self._stall(STALL_SECONDS)
             return []
-        self._spent[period] += call.prompt_tokens + call.completion_tokens
-        if answer.outcome != "ok":
-            log.warning("The model failed (%s): %s", answer.outcome, answer.detail)
+        answer, call, was_healthy = made
         if answer.outcome in PASSING:
-            self._breaker.failed(time.monotonic(), probe, answer.retry_after)
             waiting.failures += 1
-            waiting.blame += healthy and answer.outcome != "rate_limited"
+            waiting.blame += was_healthy and answer.outcome != "rate_limited"
             if waiting.blame < MAX_BLAME:
                 return [call]
-        else:
-            self._breaker.succeeded()
         waiting.answered = True
         reply = answer.reply or {}
         proposals = settle_names(self._user, reply.get("assignments", []), prepared.directory)
@@ -158,7 +119,7 @@ class Lane:
             self._memory.add([asked if reply else Asked(waiting.start, {}, failed=True)])
         return [call, *proposals, description]
 
-    async def _out_of_budget(self, row: Summary, terms: _Terms, period: datetime) -> list[Event]:
+    async def _out_of_budget(self, row: Summary, terms: _Terms) -> list[Event]:
         if not self._told_of_budget:
             self._told_of_budget = True
             log.warning("%s's budget of %d tokens is spent", self._user, terms.budget)
@@ -166,21 +127,18 @@ class Lane:
                 Call(
                     user=self._user,
                     at=utc_now(),
-                    purpose=f"summary.{row.level}",
+                    purpose=subject_of(row).purpose,
                     model=terms.model,
                     outcome="over_budget",
                     detail=f"the budget of {terms.budget:,} tokens is spent",
                     replay=self._replay,
                 )
             ]
-        while self.queue and self._period(row.timezone) == period:
+        period = self._caller.period(row.timezone)
+        while self.queue and self._caller.period(row.timezone) == period:
             await self._stall(STALL_SECONDS)
         self._told_of_budget = False
         return []
-
-    def _period(self, zone: str) -> datetime:
-        """The start of the time that the budget is for."""
-        return EPOCH if self._replay else start_of_day(today(zone), zone)
 
     async def _stall(self, seconds: float) -> None:
         self.stalled = True

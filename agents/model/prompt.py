@@ -29,7 +29,7 @@ class _Recent(NamedTuple):
 
 
 @cache
-def _templates() -> "jinja2.Environment":
+def templates() -> "jinja2.Environment":
     import jinja2
 
     return jinja2.Environment(
@@ -65,9 +65,9 @@ def question_about(
         "parts": list(_without_repeats(evidence.parts)),
         "span": lambda start, end: f"{start.astimezone(zone):%H:%M}-{end.astimezone(zone):%H:%M}",
     }
-    template = _templates().get_template(f"{row.level}.jinja")
+    template = templates().get_template(f"{row.level}.jinja")
     return Question(
-        _templates().get_template("summary_system.jinja").render(),
+        templates().get_template("summary_system.jinja").render(),
         template.render(values, brief=False),
         template.render(values, brief=True),
         REPLY_TYPES[row.level],

@@ -1,18 +1,21 @@
 """Has a model revise provisional rows, apart from windowing, and records what it says as events.
 
 Each person has a lane for live work and one for each replay, so a slow call delays no other.
+A further one has the model look at their action plans.
 """
 
 import asyncio
 from collections.abc import Callable, Iterable
 
+from deskstream.agents.actions.second_look import SecondLook, provisional_plans
 from deskstream.agents.model.asker import Asker
-from deskstream.agents.model.lane import Lane, Shared
+from deskstream.agents.model.caller import Shared
+from deskstream.agents.model.lane import Lane
 from deskstream.agents.model.queue import Waiting
 from deskstream.infra.settings import Settings
-from deskstream.schemas.events import Submit
+from deskstream.schemas.events import Event, Planned, Submit
 from deskstream.schemas.fields import EPOCH, utc_now
-from deskstream.schemas.results import SUMMARY_TYPES, Summary
+from deskstream.schemas.results import SUMMARY_TYPES, Result, Summary
 from deskstream.streams.archive import Archive
 from deskstream.streams.sink import Sink
 
@@ -33,7 +36,8 @@ class Reviser:
         )
         self._live = live
         self._lanes: dict[str, dict[str, Lane]] = {}
-        self._tasks: dict[Lane, asyncio.Task[None]] = {}
+        self._looks: dict[str, SecondLook] = {}
+        self._tasks: dict[Lane | SecondLook, asyncio.Task[None]] = {}
 
     @property
     def busy(self) -> bool:
@@ -51,11 +55,20 @@ class Reviser:
             if owns(row.user):
                 self._put(row.user, row.replay, Waiting(level, row.start, row.end, row.evidence))
         self._wake(list(self._lanes))
+        plans = await asyncio.to_thread(provisional_plans, self._shared.archive, owns)
+        self.notice(plans)
 
-    def notice(self, rows: Iterable[Summary]) -> None:
-        """Takes each row that was just written."""
+    def notice(self, news: Iterable[Result | Event]) -> None:
+        """Takes each row that was just written, and each event that was just accepted."""
         users = set()
-        for row in rows:
+        for row in news:
+            if isinstance(row, Planned) and self._live:
+                if row.user not in self._looks:
+                    self._looks[row.user] = SecondLook(self._shared, row.user)
+                self._looks[row.user].put(row)
+                users.add(row.user)
+            if not isinstance(row, Summary):
+                continue
             for replay, lane in self._lanes.get(row.user, {}).items():
                 if not row.provisional or replay != row.replay:
                     lane.queue.drop(row.level, row.window_start)
@@ -66,10 +79,12 @@ class Reviser:
         self._wake(users)
 
     def keep_only(self, owns: Callable[[str], bool]) -> None:
-        for user in [user for user in self._lanes if not owns(user)]:
-            for lane in self._lanes.pop(user).values():
+        for user in [user for user in {*self._lanes, *self._looks} if not owns(user)]:
+            for lane in self._lanes_of(user):
                 if task := self._tasks.pop(lane, None):
                     task.cancel()
+            for known in self._lanes, self._looks, self._shared.callers:
+                known.pop(user, None)
 
     async def close(self) -> None:
         tasks = list(self._tasks.values())
@@ -84,9 +99,13 @@ class Reviser:
                 lanes[replay] = Lane(self._shared, user, replay)
             lanes[replay].queue.put(waiting)
 
+    def _lanes_of(self, user: str) -> list[Lane | SecondLook]:
+        look = [self._looks[user]] if user in self._looks else []
+        return [*self._lanes.get(user, {}).values(), *look]
+
     def _wake(self, users: Iterable[str]) -> None:
         for user in users:
-            for lane in self._lanes.get(user, {}).values():
+            for lane in self._lanes_of(user):
                 task = self._tasks.get(lane)
                 if task is None or task.done():
                     if task:

@@ -16,6 +16,7 @@ from deskstream.infra.files import replace_durably
 from deskstream.infra.settings import Settings
 from deskstream.schemas.events import Event
 from deskstream.schemas.fields import utc_now
+from deskstream.schemas.results import Result
 from deskstream.streams.archive import stamp
 from deskstream.streams.windows.pending import Pending
 
@@ -42,6 +43,7 @@ class EmbeddedRunner:
         """Returns once they are on disk."""
         async with self._turn:
             await asyncio.to_thread(self._accept, events)
+            self._notice(events)
 
     async def close_due(self) -> None:
         """Returns once rules have written every window that has ended."""
@@ -50,11 +52,7 @@ class EmbeddedRunner:
             async with self._turn:
                 if not self._anything_due(now):
                     return
-                closed = await asyncio.to_thread(self._pipeline.close, self._state, utc_now())
-                if closed:
-                    await asyncio.to_thread(self._save, closed.state)
-                    if self._reviser:
-                        self._reviser.notice(closed.results)
+                self._notice(await asyncio.to_thread(self._step))
 
     async def run(self, live: bool = True) -> NoReturn:
         pipeline = self._pipeline
@@ -86,16 +84,30 @@ class EmbeddedRunner:
         )
 
     def _anything_due(self, now: datetime) -> bool:
-        return any(pending.due(now) for pending in self._state.values())
+        return any(r.is_due(now) for p in self._state.values() for r in (*p.ranges, *p.unplanned))
+
+    def _notice(self, news: Sequence[Result | Event]) -> None:
+        if self._reviser:
+            self._reviser.notice(news)
+
+    def _step(self) -> list[Result | Event]:
+        news: list[Result | Event] = []
+        if closed := self._pipeline.close(self._state, utc_now()):
+            self._save(closed.state)
+            news += closed.results
+        if plans := self._pipeline.plan(self._state, utc_now()):
+            self._accept(plans.events)
+            self._save(plans.state)
+            news += plans.events
+        return news
 
     def _accept(self, events: Sequence[Event]) -> None:
         stamp(events, utc_now())
         self._save(self._pipeline.mark(events, self._state))
-        self._pipeline.accept(events)
+        if self._pipeline.accept(events):
+            self._file.touch()  # `tail` looks again when this file changes
 
     def _save(self, changed: dict[str, Pending]) -> None:
-        state = {
-            user: pending for user, pending in (self._state | changed).items() if pending.ranges
-        }
+        state = {user: pending for user, pending in (self._state | changed).items() if pending}
         replace_durably(self._file, msgspec.json.encode(state))
         self._state = state

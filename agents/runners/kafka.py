@@ -19,7 +19,7 @@ from deskstream.infra import kafka
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
-from deskstream.schemas.events import Event
+from deskstream.schemas.events import Event, Planned
 from deskstream.schemas.fields import EPOCH, TICK, utc_now
 from deskstream.schemas.results import SUMMARY_TYPES, Result
 from deskstream.streams import topics
@@ -138,8 +138,8 @@ class KafkaRunner:
         if batch := list(self._batch):
             size = self._batch_bytes
             events = await asyncio.to_thread(_events_of, batch)
-            letters = await asyncio.to_thread(self._pipeline.accept, events)
-            await self._publish(letters)
+            await self._publish(await asyncio.to_thread(self._pipeline.accept, events))
+            self._notice(event for event in events if isinstance(event, Planned))
             await self._save(self._pipeline.mark(events, _joined(state.values())), state)
             for message in batch:
                 self._consumer.durable[message.tp] = message.offset + 1
@@ -158,14 +158,27 @@ class KafkaRunner:
             if closed := await asyncio.to_thread(self._pipeline.close, due, now):
                 await self._publish(closed.results)
                 await self._save(closed.state, state)
-                resumed = (r for r in closed.results if _partition(r.user) not in self._unresumed)
-                self._reviser.notice(resumed)
+                self._notice(closed.results)
                 more = True
             else:
                 self._closed_at.update(dict.fromkeys(partitions, time.monotonic()))
                 await self._resume_model_work(self._unresumed.intersection(partitions))
+        more |= await self._plan(state)
         self._idle_rounds += not more and all(map(self._caught_up, self._owned))
         return more
+
+    async def _plan(self, state: dict[int, dict[str, Pending]]) -> bool:
+        read = _joined(state[partition] for partition in filter(self._caught_up, self._owned))
+        if plans := await asyncio.to_thread(self._pipeline.plan, read, utc_now()):
+            await self.submit(plans.events)
+            # The next batch must know these cards. They are published when the log returns them.
+            stamp(plans.events, utc_now())
+            await asyncio.to_thread(self._pipeline.accept, plans.events)
+            await self._save(plans.state, state)
+        return plans is not None
+
+    def _notice(self, news: Iterable[Result | Event]) -> None:
+        self._reviser.notice(new for new in news if _partition(new.user) not in self._unresumed)
 
     async def _resume_model_work(self, partitions: set[int]) -> None:
         """Only once the log is read, since it may hold the replies."""
@@ -213,7 +226,7 @@ class KafkaRunner:
     ) -> None:
         """Assigning to the table would not tell us whether the changelog has the value."""
         values = {
-            user.encode(): msgspec.json.encode(pending) if pending.ranges else None
+            user.encode(): msgspec.json.encode(pending) if pending else None
             for user, pending in changed.items()
         }
         send = self._table.send_changelog
@@ -222,7 +235,7 @@ class KafkaRunner:
             await kafka.acknowledged(receipts)
         for user, pending in changed.items():
             key, own = user.encode(), state[_partition(user)]
-            if pending.ranges:
+            if pending:
                 own[user], self._table.data[key] = pending, values[key]
             else:
                 del own[user], self._table.data[key]

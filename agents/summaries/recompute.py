@@ -71,7 +71,7 @@ def recompute(
 
     def load(level: int, selection: Mapping[str, list[Span]]) -> None:
         found: defaultdict[str, list[Any]] = defaultdict(list)
-        for row in sink.summaries(SUMMARY_TYPES[LEVELS[level]], selection):
+        for row in sink.during(SUMMARY_TYPES[LEVELS[level]], selection):
             found[row.user].append(row)
         for user, rows in found.items():
             people[user].ledgers[level].load(rows)

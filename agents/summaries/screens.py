@@ -83,6 +83,10 @@ _TALK_SIGNS = re.compile(
 _MERGED = re.compile(r"Pull request successfully merged")
 
 
+def is_build_output(text: str) -> bool:
+    return _BUILD_SIGNS.match(text) is not None
+
+
 def signs(sighting: Sighting, phrases: Phrases) -> Iterator[tuple[NoteKind, str]]:
     """Progress, trouble and plans that the new lines state outright."""
     screen = sighting.screen

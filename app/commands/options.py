@@ -1,5 +1,6 @@
 """What several commands take."""
 
+import sys
 from typing import Annotated
 
 import msgspec
@@ -32,3 +33,15 @@ def name_of(what: str, text: str) -> str:
 
 def user_of(given: str | None, settings: Settings) -> str:
     return settings.user if given is None else name_of("--user", given)
+
+
+def text_of(argument: str | None) -> str:
+    """What was given, or else stdin."""
+    if argument not in (None, "-"):
+        return str(argument).encode().decode()
+    if sys.stdin.isatty():
+        raise Problem("give the text, or pipe it in")
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise Problem("stdin is not UTF-8; save the text as UTF-8") from None

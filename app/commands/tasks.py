@@ -101,18 +101,13 @@ def _directory(user: str | None) -> Directory:
 
 def _edit(user: str | None, action: Any, entry: Entry, **more: Any) -> None:
     from deskstream.agents.directory import edited
-    from deskstream.app.connect import connect, connect_to_agents
+    from deskstream.app.connect import connect_to_log
     from deskstream.streams.intake import checked
 
     settings = load_settings()
     owner = user_of(user, settings)
     edit = checked(DirectoryEdit(user=owner, at=utc_now(), action=action, entry=entry, **more))
-    # On Kafka, the edit before this one may not have been read from the log yet.
-    with (
-        connect_to_agents(settings, live=False)
-        if settings.kafka
-        else connect(settings) as operations
-    ):
+    with connect_to_log(settings) as operations:
         operations.settle(settings.user)
         edited(operations.directory(settings.user, owner), edit)
         operations.submit(settings.user, [edit])

@@ -15,6 +15,7 @@ from deskstream.schemas.events import Event, Submit
 from deskstream.schemas.fields import utc_now
 from deskstream.streams.activitywatch.watchers import Watchers
 from deskstream.streams.capture.control import Control
+from deskstream.streams.capture.notifications import record_notifications
 from deskstream.streams.capture.recorder import Recorder
 from deskstream.streams.intake import read_batch
 
@@ -61,6 +62,8 @@ async def capture(settings: Settings, connect: Connect, watchers: Watchers | Non
         others = [asyncio.ensure_future(keep_shipping())]
         if watchers:
             others.append(asyncio.ensure_future(watchers.run()))
+        if settings.notifications:
+            others.append(asyncio.ensure_future(record_notifications(settings, control)))
         try:
             ended, _ = await asyncio.wait([recording, *others], return_when="FIRST_COMPLETED")
             ended.pop().result()

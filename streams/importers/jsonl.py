@@ -16,7 +16,7 @@ from deskstream.schemas.fields import utc_now
 from deskstream.streams.intake import MAX_LINE_BYTES, TYPES, checked, read_fields, refusal, to_event
 from deskstream.streams.privacy import Privacy
 
-IMPORTABLE = {tag: TYPES[tag] for tag in ("focus", "idle", "screen", "label", "manual")}
+IMPORTABLE = {tag: TYPES[tag] for tag in ("focus", "idle", "screen", "label", "manual", "shared")}
 
 
 @dataclass

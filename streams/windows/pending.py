@@ -1,4 +1,4 @@
-"""A person's open windows: the time that has news, and when it can be summarised.
+"""A person's open windows: the time that has news, and when it can be worked on.
 
 This is all the state that a runner keeps. The events themselves are in the archive.
 """
@@ -31,14 +31,19 @@ class Range(Struct, array_like=True, order=True):
     due: datetime
     cause: Cause = "late"
 
+    def is_due(self, now: datetime) -> bool:
+        return self.due + GRACE <= now
+
 
 class Pending(Struct):
     ranges: list[Range] = []
     published: int = 0
     """Results up to this revision are known to have reached their topics."""
+    unplanned: list[Range] = []
+    """Time whose text the action planner has yet to read."""
 
-    def due(self, now: datetime) -> bool:
-        return any(r.due + GRACE <= now for r in self.ranges)
+    def __bool__(self) -> bool:
+        return bool(self.ranges or self.unplanned)
 
 
 def ranges_of(events: Iterable[Event]) -> list[Range]:

@@ -2,8 +2,12 @@
 
 import os
 import subprocess
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+from jeepney import HeaderFields, MessageType, message_bus, new_method_return
+from jeepney.io.blocking import open_dbus_connection
 
 from tests.support.cli import eventually
 
@@ -32,8 +36,12 @@ class Desktop:
         return done.stdout.strip()
 
     def window(self, title):
-        found = eventually(lambda: self.xdotool("search", "--onlyvisible", "--name", title))
-        return found.split()[-1]
+        def shown():
+            # Openbox sits on a request that came while it was starting, until it gets another.
+            self.xdotool("set_num_desktops", "4")
+            return self.xdotool("search", "--onlyvisible", "--name", title)
+
+        return eventually(shown).split()[-1]
 
     def terminal(self, title, app="XTerm", place="52x8+20+20", shows=""):
         """A window that shows what is typed into it."""
@@ -71,3 +79,28 @@ def desktop():
         yield running
     finally:
         running.close()
+
+
+@contextmanager
+def notification_server(address):
+    """Stands where a desktop's own would, so that `notify-send` has somebody to call."""
+    answers = {"GetServerInformation": ("ssss", ("test", "", "1", "1.2")), "Notify": ("u", (1,))}
+    stop = threading.Event()
+
+    def serve():
+        while not stop.is_set():
+            with suppress(TimeoutError):
+                call = bus.receive(timeout=0.1)
+                if call.header.message_type is MessageType.method_call:
+                    answer = answers.get(call.header.fields[HeaderFields.member], ("as", ([],)))
+                    bus.send(new_method_return(call, *answer))
+
+    with open_dbus_connection(address) as bus:
+        bus.send_and_get_reply(message_bus.RequestName("org.freedesktop.Notifications"))
+        thread = threading.Thread(target=serve)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()

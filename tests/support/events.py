@@ -44,6 +44,10 @@ def screen(at, text, app="Code", title="invoice.py - billing", **more):
     return _event("screen", at=at, text=text, app=app, title=title, **more)
 
 
+def chat(at, text, app="WeChat", title="Lab", **more):
+    return screen(at, text, app, title, **{"timezone": "Asia/Shanghai", **more})
+
+
 def label(start, end, name, **more):
     return _event("label", start=start, end=end, category_name=name, **more)
 

@@ -14,7 +14,7 @@ from deskstream.infra.ports import free_port
 from tests.support.cli import Deskstream, eventually, stop
 
 
-def _wait_for(port, process):
+def wait_for_port(port, process):
     def listening():
         assert process.poll() is None, "the server did not start"
         with socket.socket() as probe:
@@ -29,7 +29,7 @@ def kafka_broker(folder, port=None):
     port = port or free_port()
     process = Deskstream(folder).spawn("broker", "--port", port, stderr=subprocess.DEVNULL)
     try:
-        _wait_for(port, process)
+        wait_for_port(port, process)
         time.sleep(1)
         yield f"127.0.0.1:{port}", process
     finally:
@@ -43,7 +43,7 @@ def clickhouse_server(folder, port=None):
     script = Path(__file__).with_name("clickhouse_http.py")
     process = subprocess.Popen([sys.executable, script, folder, str(port)])
     try:
-        _wait_for(port, process)
+        wait_for_port(port, process)
         yield f"http://127.0.0.1:{port}"
     finally:
         stop(process)

@@ -28,14 +28,17 @@ class Stages:
         assert not [event for event in parsed if isinstance(event, Refused)]
         stamp(parsed, now)
         self.state |= self.pipeline.mark(parsed, self.state)
-        self.pipeline.accept(parsed)
-        return self.tick(now)
+        return self.pipeline.accept(parsed) + self.tick(now)
 
     def tick(self, now):
         results = []
         while closed := self.pipeline.close(self.state, now):
             results += closed.results
-            self.state = {u: p for u, p in (self.state | closed.state).items() if p.ranges}
+            self.state = {u: p for u, p in (self.state | closed.state).items() if p}
+        while plans := self.pipeline.plan(self.state, now):
+            stamp(plans.events, now)
+            results += self.pipeline.accept(plans.events)
+            self.state = {u: p for u, p in (self.state | plans.state).items() if p}
         return results
 
     def rows(self, level):

@@ -1,0 +1,158 @@
+"""Which text the planner reads, and the messages that it finds there."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import xxhash
+
+from deskstream.agents.actions.cards import locale_of
+from deskstream.agents.actions.rules.parser import messages_in
+from deskstream.agents.summaries.screens import Sighting, is_build_output
+from deskstream.infra.zones import zone_named
+from deskstream.schemas.actions import MAX_TEXT, TODO, Draft, Evidence, Source
+from deskstream.schemas.events import Event, Screen, Shared
+from deskstream.schemas.fields import EPOCH, TICK
+from deskstream.schemas.results import Summary, Summary1h
+from deskstream.streams import catalogue
+from deskstream.streams.catalogue import recognise
+from deskstream.streams.windows.grid import floor
+from deskstream.streams.windows.pending import Range
+
+WINDOW = timedelta(seconds=10)
+HORIZON = timedelta(days=30)
+"""Text that is older than this when it arrives is not read."""
+HOUR_HORIZON = timedelta(days=1)
+MAX_MESSAGES = 20
+MAX_MESSAGE = 2000
+MAX_FROM_HOUR = 2
+FROM_HOUR = 0.6
+"""The confidence of a to-do that nobody asked for."""
+
+_TALK = (catalogue.CHAT, catalogue.EMAIL, catalogue.MEETINGS)
+_MIXED = (catalogue.DOCUMENTS, catalogue.TERMINAL, catalogue.BROWSING, catalogue.CODE_REVIEW, None)
+_OWN_TITLE = re.compile(r"(?:^|[·|–—-] )deskstream(?: [·|–—-]|$)")
+# A command of ours, a report's first line, a card in a list, or a plan. OCR varies the dots.
+_OWN_OUTPUT = re.compile(
+    r"[$#%>❯] ?deskstream \w|\d{4}-\d\d-\d\d\W{1,3}(?:UTC|[A-Z]\w{2,12}/\w{2,30})$"
+    r"|^\W{0,3}(?:Active|活跃) ?\d[\dhms ]{1,8}[,，] ?(?:idle|离开)"
+    r"|^ {0,12}(?:seen \d{4}-\d\d-\d\d \d|\w{1,12}_time\?? ?= ?\d{4}-)|\"(?:dedup_key|raw_text)\"",
+    re.MULTILINE,
+)
+_REPORT_LINE = re.compile(r"\W{0,4}[-•#*·]|\s|(?:[A-Z][a-z]{3,7}|\w{0,4})$|.*\d[hms][ █]*$")
+_MERELY_GOES_ON = re.compile(r"continu|keep |carry on|none|no blocker|n/a|继续|暂无|无$|没有", re.I)
+
+
+class Seen(NamedTuple):
+    """One message, in one sighting."""
+
+    user: str
+    at: datetime
+    """In the person's zone."""
+    locale: str
+    source: Source
+    text: str
+    drafts: list[Draft]
+    said_at: datetime | None = None
+    beside: Sequence[str] = ()
+    """The other messages that were in sight."""
+
+
+def ranges_of(events: Iterable[Event]) -> list[Range]:
+    """The time in which one person's events have text to read."""
+    windows, shared = set(), []
+    for event in events:
+        if isinstance(event, Screen | Shared) and event.arrived - event.at < HORIZON:
+            if isinstance(event, Shared):
+                shared.append(Range(*event.span(), EPOCH))
+            elif recognise(event.app, event.title, event.url).kind in (*_TALK, *_MIXED):
+                windows.add(floor(event.at, WINDOW))
+    return [*shared, *(Range(start, start + WINDOW, start + WINDOW) for start in windows)]
+
+
+def ranges_of_hours(rows: Iterable[Summary], now: datetime) -> defaultdict[str, list[Range]]:
+    ranges = defaultdict(list)
+    for row in rows:
+        if isinstance(row, Summary1h) and any(of_hour(row, now)):
+            ranges[row.user].append(Range(row.window_start, row.window_start + TICK, EPOCH))
+    return ranges
+
+
+def of_screen(sighting: Sighting) -> Iterator[Seen]:
+    """The messages that have a new line."""
+    screen = sighting.screen
+    kind, subject, _ = recognise(screen.app, screen.title, screen.url)
+    if not sighting.lines or kind not in (*_TALK, *_MIXED):
+        return
+    text = screen.text[-MAX_TEXT:]
+    if kind in _TALK:
+        text = _without_reports(text)
+    elif _OWN_OUTPUT.search(text) or (
+        kind is catalogue.BROWSING and _OWN_TITLE.search(screen.title)
+    ):
+        return
+    for seen in _messages(screen, "screen", subject, text, strict=kind not in _TALK):
+        if any(
+            part.strip()[:80] in line for part in seen.text.split("\n") for line in sighting.lines
+        ):
+            yield seen
+
+
+def of_shared(event: Shared) -> Iterator[Seen]:
+    # Anything can send a notification, such as a build or a news site.
+    talk = event.via == "share" or recognise(event.app, event.title).kind in _TALK
+    return _messages(event, event.via, event.title[:100], event.text, strict=not talk)
+
+
+def of_hour(row: Summary1h, now: datetime) -> Iterator[Seen]:
+    """To-dos from its blockers and next steps. A failed build is part of work, and makes none."""
+    if row.provisional or row.cause == "replay" or now - row.window_end > HOUR_HORIZON:
+        return
+    at = row.window_end.astimezone(zone_named(row.timezone))
+    for field in row.blockers, row.next_direction:
+        texts = [part.strip() for part in re.split("; |；", field)]
+        for text in [t for t in texts if t and not _MERELY_GOES_ON.match(t)][-MAX_FROM_HOUR:]:
+            if not is_build_output(text):
+                evidence = Evidence(
+                    text_snippet=text, extracted_as=text, slot="title", score=FROM_HOUR
+                )
+                draft = Draft(TODO, {"title": text}, {"title": FROM_HOUR}, [evidence])
+                source = _source("summary", "deskstream", f"{at:%H:%M}", at, row.dedup_key + text)
+                yield Seen(row.user, at, locale_of(text, row.timezone), source, text, [draft])
+
+
+def _messages(
+    event: Screen | Shared, via: str, title: str, text: str, strict: bool
+) -> Iterator[Seen]:
+    at = event.at.astimezone(zone_named(event.timezone))
+    messages = messages_in(text, at, locale_of(text, event.timezone), strict=strict)
+    messages = [m for m in messages if m.end - m.start <= MAX_MESSAGE][-MAX_MESSAGES:]
+    texts = [text[message.start : message.end] for message in messages]
+    for message, own in zip(messages, texts, strict=True):
+        source = _source(via, event.app[:100], title, at, f"{event.id}{own}")
+        locale, beside = locale_of(own, event.timezone), [t for t in texts if t != own]
+        yield Seen(event.user, at, locale, source, own, message.drafts, message.said_at, beside)
+
+
+def _source(type: str, app: str, title: str, at: datetime, identity: str) -> Source:
+    return Source(
+        type=type,
+        app_package=app,
+        source_id=f"{type}:{xxhash.xxh3_64_hexdigest(identity.encode())}",
+        title=title,
+        received_at=at.isoformat(timespec="seconds"),
+    )
+
+
+def _without_reports(text: str) -> str:
+    """People paste reports into chats, and what is said below one still counts."""
+    if not _OWN_OUTPUT.search(text):
+        return text
+    kept, inside = [], False
+    for line in text.split("\n"):
+        is_ours = bool(_OWN_OUTPUT.search(line))
+        inside = is_ours or (inside and bool(_REPORT_LINE.match(line)))
+        kept.append("" if inside else line)
+    return "\n".join(kept)

@@ -1,0 +1,38 @@
+"""Text that a person hands to the action planner."""
+
+from typing import TYPE_CHECKING
+
+from deskstream.agents.actions.cards import locale_of
+from deskstream.agents.actions.matching import alike
+from deskstream.agents.actions.one_off import within_limit
+from deskstream.agents.actions.rules.parser import messages_in
+from deskstream.infra.settings import Settings
+from deskstream.infra.zones import zone_named
+from deskstream.schemas.answers import Card, ShareRequest
+from deskstream.schemas.events import Shared
+from deskstream.schemas.fields import utc_now
+from deskstream.streams.intake import checked
+from deskstream.streams.privacy import Privacy
+
+if TYPE_CHECKING:
+    from deskstream.app.client import Client
+    from deskstream.app.operations import Operations
+
+
+def share_text(
+    operations: "Client | Operations", settings: Settings, request: ShareRequest
+) -> list[Card]:
+    """Returns the cards of its messages, new or not, as far as they are known by now."""
+    user, zone = request.user or settings.user, request.timezone or settings.zone()
+    event = Shared(user=user, at=utc_now(), timezone=zone, text=within_limit(request.text))
+    Privacy().clean(event)
+    operations.submit(settings.user, [checked(event)])
+    operations.settle(settings.user)
+    now, locale = event.at.astimezone(zone_named(zone)), locale_of(event.text, zone)
+    said = [event.text[m.start : m.end] for m in messages_in(event.text, now, locale)]
+    cards = operations.cards(settings.user, user, ()) if said else []
+    return [
+        card
+        for card in cards
+        if card.expires_at > now and any(alike(text, card.raw_text) for text in said)
+    ]
