@@ -31,6 +31,7 @@ CREATE TABLE IF NOT EXISTS stored_plans (
         dedup_key String, preconditions Array(String),
         fallback Tuple(type String, message String))),
     summary String,
+    debug Map(String, String),
     expires Array(DateTime64(3, 'UTC')),
     dedup_key String,
     revision UInt64,
