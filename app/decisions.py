@@ -49,9 +49,10 @@ class Decisions:
     user: str
 
     def card(self, key: str) -> Card:
-        if len(key.removeprefix("sha256:")) < LEAST_KEY:
+        key = key.strip().lower().removeprefix("sha256:")
+        if len(key) < LEAST_KEY or not key.isprintable():
             raise Problem(f"give at least {LEAST_KEY} characters of the card's key")
-        found = self.operations.cards(self.settings.user, self.user, (), key.strip().lower())
+        found = self.operations.cards(self.settings.user, self.user, (), key)
         if len(found) > 1:
             raise Problem(f"{len(found)} cards start with {key!r}; give more of the key")
         if not found:

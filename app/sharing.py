@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING
 
 from deskstream.agents.actions.cards import locale_of
-from deskstream.agents.actions.matching import alike
+from deskstream.agents.actions.matching import alike, same_affair
 from deskstream.agents.actions.one_off import within_limit
 from deskstream.agents.actions.rules.parser import messages_in
 from deskstream.infra.settings import Settings
 from deskstream.infra.zones import zone_named
+from deskstream.schemas.actions import Message
 from deskstream.schemas.answers import Card, ShareRequest
 from deskstream.schemas.events import Shared
 from deskstream.schemas.fields import utc_now
@@ -29,10 +30,17 @@ def share_text(
     operations.submit(settings.user, [checked(event)])
     operations.settle(settings.user)
     now, locale = event.at.astimezone(zone_named(zone)), locale_of(event.text, zone)
-    said = [event.text[m.start : m.end] for m in messages_in(event.text, now, locale)]
-    cards = operations.cards(settings.user, user, ()) if said else []
-    return [
-        card
-        for card in cards
-        if card.expires_at > now and any(alike(text, card.raw_text) for text in said)
-    ]
+    messages = messages_in(event.text, now, locale)
+    cards = operations.cards(settings.user, user, ()) if messages else []
+    cards = [card for card in cards if card.expires_at > now]
+    return list({c.dedup_key: c for m in messages for c in _of(m, event.text, cards)}.values())
+
+
+def _of(message: Message, text: str, cards: list[Card]) -> list[Card]:
+    """Its own, or else those that kept it from making any."""
+    said, drafts = text[message.start : message.end], message.drafts[:1]
+    return (
+        [card for card in cards if card.raw_text == said]
+        or [card for card in cards if any(same_affair(d, card.type, card.slots) for d in drafts)]
+        or [card for card in cards if alike(said, card.raw_text)]
+    )

@@ -1,10 +1,11 @@
 """A card's slots as the person changed them, checked before anything is decided."""
 
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, time
 
 from deskstream.agents.actions.kinds import KINDS
-from deskstream.agents.actions.kinds.kind import time_of
+from deskstream.agents.actions.kinds.kind import DAY, time_of
 from deskstream.infra.errors import Problem
 from deskstream.infra.zones import zone_named
 from deskstream.schemas.actions import FLAGS, MAX_TEXT, VAGUE, Slots
@@ -12,6 +13,7 @@ from deskstream.schemas.answers import Card
 from deskstream.schemas.fields import FOREVER, HOUR
 from deskstream.streams.intake import read_time
 
+_ALL_DAY = re.compile(r"(?:all|whole).day|[全整]天", re.IGNORECASE)
 _YES_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -45,7 +47,7 @@ def edited_slots(card: Card, edits: Mapping[str, str]) -> Slots:
 
 
 def _set_time(slots: Slots, name: str, text: str, card: Card) -> None:
-    """A bare clock time keeps the card's day, and a new start keeps the event's length."""
+    """A bare clock time keeps the card's day, a bare day its hour, and a start its length."""
     from deskstream.agents.actions.rules.times import time_in
 
     zone = zone_named(card.timezone)
@@ -64,6 +66,10 @@ def _set_time(slots: Slots, name: str, text: str, card: Card) -> None:
         end, all_day = when.end, when.all_day
         ends = {"due_time": when.due, "end_time": all_day and end}
         new = ends.get(name) or when.start
+        has_hour = not slots.get("all_day") and card.slot_confidence.get(name, 0) > VAGUE
+        one_day = all_day and (not end or end - new <= DAY)
+        if name == "start_time" and old and has_hour and one_day and not _ALL_DAY.search(text):
+            new, end, all_day = datetime.combine(new.date(), old.time(), zone), None, False
     if name == "start_time":
         old_end, was_all_day = time_of(slots, "end_time"), slots.pop("all_day", False)
         length = old_end - old if old and old_end and not was_all_day else HOUR

@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 from deskstream.agents.actions import sightings
 from deskstream.agents.actions.cards import offers_of, uuid_of
 from deskstream.agents.actions.inbox import latest_versions
-from deskstream.agents.actions.matching import MEMORY, continued, is_known
+from deskstream.agents.actions.matching import MEMORY, as_first_seen, continued, is_known, is_moved
 from deskstream.agents.actions.sightings import Seen
 from deskstream.agents.summaries.screens import Screens
-from deskstream.schemas.events import Planned, Screen, Shared
+from deskstream.schemas.events import Decision, PlanEvent, Planned, Screen, Shared
 from deskstream.schemas.fields import FOREVER, HOUR, TICK, Span, to_tick
 from deskstream.schemas.results import Summary1h
 from deskstream.streams.archive import Archive
@@ -48,16 +48,20 @@ class Planner:
         return [
             event
             for user, histories in self._archive.plan_histories(earlier).items()
-            for event in self._mint(found[user], latest_versions(histories.values()), now)
+            for event in self._mint(found[user], histories, now)
         ]
 
     def _mint(
-        self, messages: Sequence[Seen], earlier: Iterable[Planned], now: datetime
+        self, messages: Sequence[Seen], histories: Mapping[str, Sequence[PlanEvent]], now: datetime
     ) -> Iterable[Planned]:
-        known, minted = {plan.plan_id: plan for plan in earlier}, {}
+        known, minted = {plan.plan_id: plan for plan in latest_versions(histories.values())}, {}
         for seen in messages:
             first = continued(seen, known.values()) if seen.drafts else None
-            if not first and (is_known(seen, known.values()) or _flooded(seen, known.values())):
+            if first:
+                # A confirmed card keeps its slots, so a new time needs a card of its own.
+                apart = _confirmed(histories.get(first.plan_id, ())) and is_moved(seen, first)
+                seen, first = as_first_seen(seen, first), None if apart else first
+            elif is_known(seen, known.values()) or _flooded(seen, known.values()):
                 continue
             source = first.source if first else seen.source
             event = Planned(
@@ -78,6 +82,10 @@ class Planner:
             if event.offers or event.provisional:
                 known[event.plan_id] = minted[event.plan_id] = event
         return minted.values()
+
+
+def _confirmed(history: Iterable[PlanEvent]) -> bool:
+    return any(isinstance(event, Decision) and event.choice == "confirm" for event in history)
 
 
 def _flooded(seen: Seen, known: Iterable[Planned]) -> bool:

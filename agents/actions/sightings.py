@@ -9,8 +9,10 @@ from typing import NamedTuple
 import xxhash
 
 from deskstream.agents.actions.cards import locale_of
+from deskstream.agents.actions.kinds import KINDS
 from deskstream.agents.actions.rules.parser import messages_in
 from deskstream.agents.summaries.screens import Sighting, is_build_output
+from deskstream.agents.words import letters_of
 from deskstream.infra.zones import zone_named
 from deskstream.schemas.actions import MAX_TEXT, TODO, Draft, Evidence, Source
 from deskstream.schemas.events import Event, Screen, Shared
@@ -34,14 +36,17 @@ FROM_HOUR = 0.6
 _TALK = (catalogue.CHAT, catalogue.EMAIL, catalogue.MEETINGS)
 _MIXED = (catalogue.DOCUMENTS, catalogue.TERMINAL, catalogue.BROWSING, catalogue.CODE_REVIEW, None)
 _OWN_TITLE = re.compile(r"(?:^|[·|–—-] )deskstream(?: [·|–—-]|$)")
-# A command of ours, a report's first line, a card in a list, or a plan. OCR varies the dots.
+_LABEL = "|".join(label for kind in KINDS.values() for label in kind.label.values())
+# A command of ours, a report's first line, a card, a verdict or a plan. OCR varies the dots.
 _OWN_OUTPUT = re.compile(
     r"[$#%>❯] ?deskstream \w|\d{4}-\d\d-\d\d\W{1,3}(?:UTC|[A-Z]\w{2,12}/\w{2,30})$"
+    rf"|^\w{{8}} {{0,4}}(?:{_LABEL})[:：].{{1,90}}\d[)）]|^(?:{_LABEL})[:：].{{1,110}}\d[)）][:：]"
     r"|^\W{0,3}(?:Active|活跃) ?\d[\dhms ]{1,8}[,，] ?(?:idle|离开)"
     r"|^ {0,12}(?:seen \d{4}-\d\d-\d\d \d|\w{1,12}_time\?? ?= ?\d{4}-)|\"(?:dedup_key|raw_text)\"",
     re.MULTILINE,
 )
 _REPORT_LINE = re.compile(r"\W{0,4}[-•#*·]|\s|(?:[A-Z][a-z]{3,7}|\w{0,4})$|.*\d[hms][ █]*$")
+_PREVIEW = re.compile(r"(?:[^:：\d\n]{1,20}[:：])?(.{6,200}?)(?:…|\.\.)\.{0,4}")
 _MERELY_GOES_ON = re.compile(r"continu|keep |carry on|none|no blocker|n/a|继续|暂无|无$|没有", re.I)
 
 
@@ -123,6 +128,14 @@ def of_hour(row: Summary1h, now: datetime) -> Iterator[Seen]:
                 yield Seen(row.user, at, locale_of(text, row.timezone), source, text, [draft])
 
 
+def previews(short: str, full: str) -> bool:
+    """Whether it is the other's beginning, as a list of chats shows it: `Ann: Lunch tomo…`."""
+    if short == full or not (cut := _PREVIEW.fullmatch(short)):
+        return False
+    stem = letters_of(cut[1])[:-1]  # the last character is often half hidden
+    return bool(stem) and stem in letters_of(full)[:-2]
+
+
 def _messages(
     event: Screen | Shared, via: str, title: str, text: str, strict: bool
 ) -> Iterator[Seen]:
@@ -131,6 +144,8 @@ def _messages(
     messages = [m for m in messages if m.end - m.start <= MAX_MESSAGE][-MAX_MESSAGES:]
     texts = [text[message.start : message.end] for message in messages]
     for message, own in zip(messages, texts, strict=True):
+        if any(previews(own, other) for other in texts):
+            continue
         source = _source(via, event.app[:100], title, at, f"{event.id}{own}")
         locale, beside = locale_of(own, event.timezone), [t for t in texts if t != own]
         yield Seen(event.user, at, locale, source, own, message.drafts, message.said_at, beside)

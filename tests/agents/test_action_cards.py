@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import msgspec
 import pytest
 
+from deskstream.agents.actions.edits import edited_slots
 from deskstream.agents.actions.suggestions import drafts_in
 from deskstream.app.render import report_markdown, report_text
 from deskstream.app.render_cards import cards_text
@@ -82,6 +83,8 @@ def test_no_single_misread_character_makes_a_second_card(stages, text, slip):
         (MEETING, MEETING.replace("明天", "后天")),
         (REVIEW, REVIEW.replace("2pm", "4pm")),
         ("Please review pull request 12 by Monday", "Please review pull request 13 by Monday"),
+        ("Please review pull request 9 by Monday", "Please review pull request 10 by Monday"),
+        (MEETING, MEETING.replace("两点", "两点半")),
         (MEETING, f"2026年1月31日 10:00\n{MEETING}"),
     ],
 )
@@ -97,6 +100,51 @@ def test_a_message_that_is_being_typed_keeps_its_first_key(stages):
     show(stages, 1, REVIEW)
     [card] = cards(stages)
     assert (card.dedup_key, card.slots["location_text"]) == (first.dedup_key, "Room 4")
+
+
+def test_shared_texts_are_not_taken_for_misreadings(stages):
+    for minute, name in enumerate(("Tom", "Tim", "Tom")):
+        event = {"type": "shared", "at": at(minute, BASE).isoformat(), "timezone": "UTC"}
+        stages.deliver([event | {"text": f"Please call {name} by Monday"}], at(minute, BASE))
+    assert [card.slots["title"] for card in cards(stages)] == ["Call Tom", "Call Tim"]
+
+
+PREVIEW = "王老师: 明天下午两点在新主楼B…"
+
+
+@pytest.mark.parametrize("texts", [[f"{PREVIEW}\n{MEETING}"], [PREVIEW, MEETING, PREVIEW]])
+def test_a_chat_lists_preview_gives_way_to_its_message(stages, texts):
+    for n, text in enumerate(texts):
+        show(stages, 30 * n, text, title=f"chat {n}")
+    assert [card.raw_text for card in cards(stages)] == [MEETING]
+
+
+@pytest.mark.parametrize(
+    ("minute", "confirmed", "hours"),
+    [(30, False, ["16"]), (DAY, False, ["16"]), (3, True, ["14", "16"])],
+)
+def test_a_move_revises_an_open_card_and_follows_a_confirmed_one(stages, minute, confirmed, hours):
+    show(stages, 0, REVIEW)
+    if confirmed:
+        decide(stages, cards(stages)[0], 2, "confirm")
+    for later in minute, minute + 20:
+        show(stages, later, f"ok {later}\n{REVIEW}\nThe design review is moved to 4pm")
+    found = cards(stages)
+    assert [card.slots["start_time"][:13] for card in found] == [f"2026-01-25T{h}" for h in hours]
+    assert found[-1].requires_confirmation == (minute == DAY)
+
+
+@pytest.mark.parametrize(
+    ("day", "start", "all_day"),
+    [
+        ("2030-02-01", "2030-02-01T14:00", None),
+        ("1 Feb 2030 all day", "2030-02-01T00:00", True),
+    ],
+)
+def test_a_new_day_keeps_the_hour(stages, day, start, all_day):
+    show(stages, 0, REVIEW)
+    slots = edited_slots(cards(stages)[0], {"start_time": day})
+    assert (slots["start_time"][:16], slots.get("all_day")) == (start, all_day)
 
 
 def test_old_history_makes_no_card_but_its_messages_are_known(stages):
@@ -137,6 +185,8 @@ def test_our_own_reports_and_inbox_make_no_card(stages):
     inbox = cards_text([msgspec.structs.replace(cards(stages)[0], raw_text=asks[1])])
     show(stages, 10, report_text(report), app="xterm")
     show(stages, 20, inbox, app="xterm")
+    verdict = "Add to calendar: Lunch with my team (tomorrow 14:00): In the calendar feed"
+    show(stages, 25, verdict, app="xterm")
     show(stages, 30, report_markdown(report), app="Slack")
     show(stages, 40, asks[1], app="firefox", title="Actions · deskstream — Mozilla Firefox")
     assert len(cards(stages)) == 1

@@ -166,6 +166,7 @@ def test_slots_are_edited_and_checked_before_anything_is_decided(deskstream):
             (key, "colour=red", "no slot 'colour'"),
             (key, "start_time=whenever", "one clear time"),
             (key, "end_time=2020-01-01T09:00", "after `start_time`"),
+            (link, "url=https://example.org/\u202efdp.exe", "http or https"),
             (link, "url=file:///etc/passwd", "http or https"),
         ]:
             assert (
@@ -174,20 +175,28 @@ def test_slots_are_edited_and_checked_before_anything_is_decided(deskstream):
             )
         assert {card["status"] for card in inbox(deskstream).values()} == {"open"}
 
-        title = "组会\r\nEND:VEVENT\r\nBEGIN:VEVENT; a, b"
+        title = "组\x1b会\r\nEND:VEVENT\r\nBEGIN:VEVENT; a, b"
         deskstream.run(
             "actions", "confirm", key, "--set", "start_time=4pm", "--set", f"title={title}"
         )
         [event] = events_in(deskstream.run("actions", "calendar").stdout)
         tomorrow = datetime.now(UTC) + timedelta(days=1)
         assert event["dtstart"].dt == tomorrow.replace(hour=16, minute=0, second=0, microsecond=0)
-        assert event.duration == timedelta(hours=1) and event["summary"] == title.replace("\r", "")
+        assert event.duration == timedelta(hours=1)
+        assert event["summary"] == title.replace("\r", "").replace("\x1b", " ")
         deskstream.run("actions", "dismiss", link)
         assert "already handled" in deskstream.run("actions", "dismiss", key).stdout
         assert not inbox(deskstream)
         rows = deskstream.sql("SELECT dedup_key, status, slots FROM actions ORDER BY type")
         assert [(r["dedup_key"], r["status"]) for r in rows] == [(key, "done"), (link, "dismissed")]
         assert rows[0]["slots"]["start_time"].endswith("T16:00:00+00:00")
+
+
+def test_add_answers_with_its_own_card_and_a_blank_key_names_none(deskstream):
+    key = add(deskstream, "Dentist tomorrow at 3pm")
+    assert "4 characters" in deskstream.run("actions", "confirm", "    ", status=1).stderr
+    assert add(deskstream, "Dentist tomorrow at 4pm") != key
+    assert add(deskstream, "Dentist at 15:00 tomorrow") == key
 
 
 def test_a_model_refines_a_card_and_an_invalid_reply_leaves_it(deskstream, model):

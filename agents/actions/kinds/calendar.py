@@ -1,5 +1,6 @@
 """A calendar event: in the person's feed, and on their CalDAV server if they have set one."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
@@ -9,6 +10,9 @@ from deskstream.infra.errors import Problem
 from deskstream.schemas.actions import CALENDAR, Slots
 from deskstream.schemas.answers import Card
 from deskstream.schemas.fields import HOUR, Span
+
+# iCalendar forbids them, and one in a calendar can break the XML in which a server lists it.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
 def feed(cards: Iterable[Card]) -> bytes:
@@ -37,7 +41,7 @@ def _ics(cards: Iterable[Card]) -> bytes:
             ("description", "notes"),
         ):
             if text := card.slots.get(slot):
-                event.add(name, text)
+                event.add(name, _CONTROLS.sub(" ", str(text)))
         calendar.add_component(event)
     return bytes(calendar.to_ical())
 

@@ -12,7 +12,8 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s/\\?#@]+(?:[/?#]\S*)?", re.IGNORECASE)
 
 
 def _check(slots: Slots) -> None:
-    if not _WEB_ADDRESS.fullmatch(str(slots["url"])):
+    url = str(slots["url"])
+    if not (_WEB_ADDRESS.fullmatch(url) and url.isprintable()):
         raise Problem("`url` must be an http or https address, with no spaces and no user name")
 
 
