@@ -184,7 +184,8 @@ def print_slowest() -> None:
             timings.append((time.process_time() - started, piece))
     seconds, piece = max(timings)
     print(
-        f"\nSlowest of {len(timings)} inputs of {MAX_TEXT:,} characters: {seconds * 1000:.0f} ms, {piece!r}"
+        f"\nSlowest of {len(timings)} inputs of {MAX_TEXT:,} characters: {seconds * 1000:.0f} ms,"
+        f" {piece!r}"
     )
 
 

@@ -9,7 +9,8 @@ from deskstream.agents.actions.rules.times_english import MONTH, WEEKDAY
 
 CLOCK = r"(?:[上下中]午|晚上|凌晨|早上)? ?\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?"
 _DATE = (
-    rf"(?:{MONTH}\.? \d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?|\d\d?(?:st|nd|rd|th)? {MONTH}(?:,? \d{{4}})?"
+    rf"(?:{MONTH}\.? \d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?|\d\d?(?:st|nd|rd|th)? {MONTH}"
+    rf"(?:,? \d{{4}})?"
     r"|\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?/\d\d?(?:/\d{2,4})?|(?:\d{4}年)?\d\d?月\d\d?日)"
 )
 _NAMED = rf"(?:today|yesterday|{WEEKDAY}|[今昨前]天|(?:星期|周)[一二三四五六日天])"
@@ -42,7 +43,7 @@ def written_at(words: str, context: Context) -> datetime | None:
     day = named.day
     assert day
     if named.by_weekday:
-        day -= timedelta(7 * (day > today or (day == today and today.toordinal() > 7)))
+        day -= timedelta(7)
     elif (day - today).days > 120 and str(day.year) not in words:
         day = day.replace(year=day.year - 1, day=min(day.day, 28) if day.month == 2 else day.day)
     if day > today:

@@ -21,9 +21,11 @@ _PREFIX = Pattern(
 )
 _NOT_A_NAME = Pattern(
     rf"^(?:{FIELDS})$|\b(?:to-?do|to do|reminder|deadline|due|code|number|no|id|action|task|meeting"
-    r"|call|invitation|interview|review|appointment|lunch|dinner|error|warning|info|debug|note|is|at"
+    r"|call|invitation|interview|review|appointment|lunch|dinner|error|warning|info|debug|note"
+    r"|is|at"
     rf"|example|fixme|pin|ref|reference|here|this|please|today|tomorrow|tonight|{WEEKDAY}|usage"
-    r"|hours|breaking|check|see|sync|party|class|flight|standup|demo|survey|event|offsite)\b"
+    r"|hours|breaking|check|see|sync|party|class|flight|standup|demo|survey|event|offsite|webinar"
+    r"|dentist|doctor|gym|yoga|coffee|exam|workshop|retro|training)\b"
     r"|[待码号会]|提醒|截止|通知|任务|时间|地[址点]|[今明后][天晚早]|周[一二三四五六日]|面试|例如"
 )
 _BYLINE = Pattern(
@@ -31,10 +33,8 @@ _BYLINE = Pattern(
     rf"\[?(?P<day>{headers.DAY},? (?:at )?)?{headers.CLOCK}\]?(?: ?(?:✓+|read|已读|\(edited\)))?"
 )
 _END_STAMP = Pattern(rf"(?:(?<=[.!?。]) |  +){headers.CLOCK}(?: ?✓+)?$| \d\d?:\d\d(?: [ap]m)? ?✓+$")
-_DANGLING = Pattern(
-    r"(?:\b(?:at|the|on|by|to|in|for|and|of|a|an|with|from|is|before|next|this|your|our|my|until)"
-    r"|[,、在于到把和至])$"
-)
+_LINKING_WORDS = "at the on by to in for and of a an with from is before next your our my until"
+_DANGLING = (*(f" {word}" for word in _LINKING_WORDS.split()), *",、在于到把和至")
 _SPLIT_TIME = Pattern(
     r"(?:[上下中][\n]午|[今明后]\n[天晚早]|[周期午]\n[\d一二两三四五六七八九十]|\n点)"
 )
@@ -58,12 +58,12 @@ class Sentence(NamedTuple):
 class Page:
     """`text` has a line for each paragraph, and nothing but what was said."""
 
-    def __init__(self, source: str, context: Context) -> None:
+    def __init__(self, source: str, folded: str, context: Context) -> None:
         self.source, self._context = source, context
         self._starts: list[int] = []
         self._origins: list[int] = []
         self.paragraphs: list[Sentence] = []
-        self.text = self._read(fold(source))
+        self.text = self._read(folded)
         self.folded = fold(self.text)
 
     def origin(self, start: int, end: int) -> Span:
@@ -102,7 +102,7 @@ class Page:
                 continue
             origin += whole.index(line[0])
             since_mail_field = 0 if headers.MAIL_FIELD.match(line) else since_mail_field + 1
-            continues = bool(previous) and bool(_DANGLING.before(previous, len(previous), 7))
+            continues = previous.endswith(_DANGLING)
             if not continues and len(line) < 200:
                 is_header, dated = self._header(line, origin, in_mail=since_mail_field < 3)
                 if is_header or not since_mail_field:

@@ -6,29 +6,36 @@ _MACHINE_START = Pattern(
     r"[$#%] |>>> |//|/\*|<[a-z/!]|[{}\"']|\[ *\d+\.\d|\[?\d{4}[-/]\d\d[-/]\d\d[ t]\d\d:\d\d:\d\d"
     r"|\[?\d\d:\d\d:\d\d|[a-z]{3} +\d\d? \d\d:\d\d:\d\d|(?:def|import|const|var|assert|elif) "
     r"|from [\w.]+ import|\[?(?:info|warn(?:ing)?|error|debug|trace|fatal|fixme)(?:[]:]| {2})"
-    r"|(?:git|npm|pip|curl|wget|sudo|docker|kubectl) |[\w.-]{1,30}@[\w.-]{1,30}:|[0-9a-f]{7,40} (?<!\d{7} )"
+    r"|(?:git|npm|pip|curl|wget|sudo|docker|kubectl) |[\w.-]{1,30}@[\w.-]{1,30}:|[0-9a-f]{7,40} "
+    r"(?<!\d{7} )"
     r"|[-d][rwx-]{9}|[+|]"
 )
 _MACHINE_INSIDE = Pattern(
-    r"""[{}`]|=[=>"' ]|\((?:["')]|(?<=[a-z]\()[a-z_]{1,20}[,)=.])|\);|::|_(?<=[a-z]_)[a-z]{1,20}[(=]"""
+    r"""[{}`]|=[=>"' ]|\((?:["')]|(?<=[a-z]\()[a-z_]{1,20}[,)=.])|\);|::|_"""
+    r"""(?<=[a-z]_)[a-z]{1,20}[(=]"""
     r"| --[a-z]|&&|\.(?:py|js|ts|go|rs|java|c):\d|http/\d|</"
 )
 _LEVEL = Pattern(r"\b(?:INFO|WARN|ERROR|DEBUG|TRACE|FATAL)\b")
 REPORTED = Bilingual(
-    r"according to|spokesman|spokeswoman|spokesperson|officials|minister|president|government|senate|parliament|lawmakers"
-    r"|council|police|analysts|investors|reuters|shares|announced|expected(?<=is expected) to|expected(?<=are expected) to"
-    r"|forecast|showers|high of|highs of|degrees|sunny|cloudy|we're open|we are open|opening hours|hours:"
+    r"according to|spokesman|spokeswoman|spokesperson|officials|minister|president|government"
+    r"|senate|parliament|lawmakers"
+    r"|council|police|analysts|investors|reuters|shares|announced|expected(?<=is expected) to"
+    r"|expected(?<=are expected) to"
+    r"|forecast|showers|high of|highs of|degrees|sunny|cloudy|we're open|we are open|opening hours"
+    r"|hours:"
     r"|open (?:daily|mon\w*|from|until)|for example|e\.g\.|for instance|by default|cron|utc daily"
     r"|posted|published|last (?:seen|updated|edited|modified)|all rights reserved|cookie policy",
-    "据[报悉了统介]|记者|新华社|发言人|消息称|报道|国务院|外交部|气象|气温|多云|[小中大阵暴]雨|营业时间"
-    "|开放时间|例如|比如|默认|示例|发布于|更新于|发表于|股价|同比|该[市公省国]",
+    "据[报悉了统介]|记者|新华社|发言人|消息称|报道|国务院|外交部|气象|气温|多云|[小中大阵暴]雨"
+    "|营业时间"
+    "|开放时间|例如|比如|默认|示例|发布于|更新于|发表于|股价|系统将|同比|该[市公省国]",
 )
 CANCELLED = Bilingual(
     r"cancelled|canceled|cancelling|canceling|called off|scratch that|never mind|nevermind|nvm"
     r"|off(?:(?<=is off)|(?<='s off)|(?<=are off))(?! (?:to|on|until))"
     r"|not happening|no longer|postponed(?! to| until| till)|rain check|skipping"
     r"|cancel(?= (?:our|today|tomorrow|tonight|lunch|dinner|that|\w{3,6}day))|skip(?<=s skip)",
-    "(?<![需可要])取消(?!请|预约请)|不[开办去聚用]了|不[开办去聚用上来][^,。]{1,3}了|作废|算了吧|改期(?![到至为])"
+    "(?<![需可要])取消(?!请|预约请)|不[开办去聚用]了|不[开办去聚用上来][^,。]{1,3}了|作废|算了吧"
+    "|改期(?![到至为])"
     "|暂停|停课|延期(?![到至])",
 )
 _UNABLE = "can't|cant|cannot|won't|wont|not|not able to|unable to|not going to|not gonna"
@@ -41,18 +48,23 @@ DECLINED = Bilingual(
     r"|busy|no (?:\w+ )?(?:meeting|stand-?up|class|call|sync|lecture|practice|school)s?"
     r"|there(?: is|'s) no|isn't (?:a|any|happening)|no need to|not (?:need|have) to"
     r"|don't (?:need|have to|bother|worry)|dont (?:need|have to|bother|worry)",
-    "[去来到]不了|参加不了|不能(?<!能不能)(?:来|去|参加)|不(?<!参不)(?<!加不)参加|(?<!有)没空|(?<!有)没时间|不行(?<!行不行)"
-    "|不用(?<!用不用)|不必|无需|不需要|(?<!有)没有?(?:会|课|例会|组会)|赶不上|不开(?<!开不开)[^始心]|不上课",
+    "[去来到]不了|参加不了|不能(?<!能不能)(?:来|去|参加)|不(?<!参不)(?<!加不)参加|(?<!有)没空|"
+    "(?<!有)没时间|不行(?<!行不行)"
+    "|不用(?<!用不用)|不必|无需|不需要|(?<!有)没有?(?:会|课|例会|组会)|赶不上|不开"
+    "(?<!开不开)[^始心]|不上课",
 )
 _DONE = "finished completed delivered submitted sent paid"
 PAST = Bilingual(
     r"was(?! (?:thinking|wondering|hoping))|were(?! (?:thinking|wondering|hoping))|went|had|met|ran"
-    r"|ago|already|yesterday|last (?:night|week|month|year|time)|did(?! you| u\b)|came|took|saw|spoke"
+    r"|ago|already|yesterday|last (?:night|week|month|year|time)|did(?! you| u\b)|came|took|saw"
+    r"|spoke"
     r"|missed|attended|ended|started|happened|talked|arrived|discussed|used to|"
     + "|".join(f"{done}(?<!be {done})(?<!it {done})(?! by)" for done in _DONE.split())
     + "|thanks for|thank you for|great (?:meeting|seeing|call|chat|talking)",
-    "昨[天晚日]|前天|上个?(?:周|星期|礼拜|月)(?<![晚早马线]上周)|去年|刚才|刚刚|已于|上次|那天(?=我|他|她)"
-    "|已经?(?:结束|完成|提交|交|发|开|送达|签收|恢复)|[开交发吃去聊见做][完过]了|结束了|[开聊吃等跑]了.{1,4}(?:小时|分钟)|支出|辛苦了",
+    "昨[天晚日]|前天|上个?(?:周|星期|礼拜|月)(?<![晚早马线]上周)|去年|刚才|刚刚|已于|上次|那天(?=我"
+    "|他|她)"
+    "|已经?(?:结束|完成|提交|交|发|开|送达|签收|恢复)|[开交发吃去聊见做][完过]了|结束了"
+    "|[开聊吃等跑]了.{1,4}(?:小时|分钟)|[开聊]了[一半]天|支出|辛苦了",
 )
 CONDITION = Bilingual(
     "if|unless|in case|whether", "如果|要是|如需|如有|若|假如|万一|的话|如不|如无"

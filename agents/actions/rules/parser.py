@@ -2,10 +2,12 @@
 
 from datetime import datetime
 
-from deskstream.agents.actions.rules import noise, places, replies, snippets
-from deskstream.agents.actions.rules.appointments import GATHERING, OCCASION, appointment
-from deskstream.agents.actions.rules.layout import FIELDS, MAX_SENTENCE, Page
-from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, blanked
+from deskstream.agents.actions.rules import places, replies, snippets
+from deskstream.agents.actions.rules.appointments import appointment
+from deskstream.agents.actions.rules.cues import has_cue
+from deskstream.agents.actions.rules.layout import FIELDS, MAX_SENTENCE, Page, Sentence
+from deskstream.agents.actions.rules.occasions import GATHERING, OCCASION
+from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, fold, signs_in
 from deskstream.agents.actions.rules.said import Said, read
 from deskstream.agents.actions.rules.time_parts import Context
 from deskstream.agents.actions.rules.todos import has_deadline, todo
@@ -24,14 +26,17 @@ def messages_in(text: str, now: datetime, locale: str, *, strict: bool = False) 
     """`strict` is for documents, web pages and terminals, where little is meant for the reader."""
     try:
         return _messages(text[:MAX_TEXT], Context(now, locale), strict)
-    except OverflowError:
+    except (OverflowError, ValueError):  # a header or a time beyond the calendar's ends
         return []
 
 
 def _messages(text: str, context: Context, strict: bool) -> list[Message]:
-    page = Page(text, context)
+    folded = fold(text)
+    if not has_cue(folded, strict=strict):
+        return []
+    page = Page(text, folded, context)
     found: list[tuple[Said, list[Draft]]] = []
-    for said in _things_said(page, context):
+    for said in _things_said(page, context, strict):
         if found and (said.cancels or said.moves) and _amends(said, *found[-1]):
             earlier, _ = found.pop()
             if not said.when:
@@ -46,22 +51,40 @@ def _messages(text: str, context: Context, strict: bool) -> list[Message]:
     ]
 
 
-def _things_said(page: Page, context: Context) -> list[Said]:
+def _things_said(page: Page, context: Context, strict: bool) -> list[Said]:
     things: list[Said] = []
+    skipped = None
     for paragraph in page.paragraphs:
+        if not has_cue(page.folded[paragraph.start : paragraph.end], strict=strict):
+            skipped = paragraph
+            continue
         for sentence in page.sentences(paragraph):
-            said = read(page, sentence, context)
-            plain = blanked(said.folded, said.links)
-            if noise.is_machine_text(said.text, plain) or noise.REPORTED.search(plain, said.signs):
+            plain = page.folded[sentence.start : sentence.end]
+            if sentence is not paragraph and not has_cue(plain, strict=strict):
+                skipped = sentence
                 continue
-            if things and _belong_together(things[-1], said):
-                said = _joined(things.pop(), said, context)
-            things.append(said)
+            if said := read(page, sentence, context):
+                # A heading such as "Design review" has no cue until its time follows.
+                heading = skipped and said.when and _heading(page, skipped, said, context)
+                if heading and _belong_together(heading, said):
+                    said = _joined(heading, said, context)
+                elif things and _belong_together(things[-1], said):
+                    said = _joined(things.pop(), said, context)
+                things.append(said)
+            skipped = None
     return things
 
 
+def _heading(page: Page, sentence: Sentence, said: Said, context: Context) -> Said | None:
+    folded = page.folded[sentence.start : sentence.end]
+    if len(folded) > MAX_SENTENCE:
+        return None
+    named = _FIELD.match(said.folded) or OCCASION.search(folded, signs_in(folded, chinese=False))
+    return read(page, sentence, context) if named else None
+
+
 def _joined(first: Said, last: Said, context: Context) -> Said:
-    return read(first.page, last.sentence._replace(start=first.sentence.start), context)
+    return read(first.page, last.sentence._replace(start=first.sentence.start), context) or last
 
 
 def _belong_together(first: Said, second: Said) -> bool:

@@ -89,6 +89,7 @@ def fold(text: str) -> str:
     """Lower case and plain punctuation, with every character in its old place."""
     if text.isascii():
         return text.lower().replace("\t", " ")
+    # İ is the one letter that grows in lower case.
     return _ODD.sub(lambda odd: _PLAIN[odd[0]], text).replace("İ", "I").lower()
 
 
@@ -101,14 +102,15 @@ def blanked(text: str, spans: list[Span], fill: str = "\0") -> str:
 _WORDS_ONLY = bytes(
     code if chr(code) in "abcdefghijklmnopqrstuvwxyz" else 32 for code in range(256)
 )
+_ASCII = re.compile("[ -~]+")
 _DIGIT = re.compile("[0-9]")
 
 
-def signs_in(folded: str) -> set[str]:
+def signs_in(folded: str, *, chinese: bool = True) -> set[str]:
     """Its English words and Chinese characters, and 0 if it has a digit."""
     signs = set(folded.encode("ascii", "replace").translate(_WORDS_ONLY).decode().split())
-    if not folded.isascii():
-        signs.update(folded.replace("a", "").replace("p", ""))
+    if chinese and not folded.isascii():
+        signs.update(_ASCII.sub("", folded))
     if _DIGIT.search(folded):
         signs.add("0")
     return signs

@@ -8,7 +8,7 @@ _STREETS = (
     "street st avenue ave road rd boulevard blvd lane ln drive dr way place pl square sq court ct"
     " terrace parkway pkwy highway hwy crescent close parade row quay"
 )
-_STREET_SIGNS = frozenset(_STREETS.split())
+STREET_WORDS = frozenset(_STREETS.split())
 _STREET = Pattern(
     rf"\b\d{{1,5}}[A-Za-z]? (?:(?:[A-Z][\w'.]{{0,20}}|\d{{1,3}}(?:st|nd|rd|th)) ){{1,3}}"
     rf"(?i:{'|'.join(_STREETS.split())})\b(?:, (?:[A-Z][a-z]{{2,20}} ?){{1,2}}(?=[,.]|$)){{0,1}}"
@@ -20,24 +20,31 @@ _CHINESE_STREET = Pattern(
     rf"(?:{_NO_GLUE}{{0,12}}(?:大厦|中心|广场|[楼层室座栋院店园]))?"
 )
 _LABELLED = Pattern(
-    r"(?:\b(?:where|location|place|venue|(address))(?: ?:| is(?= [\da-z]))|(?:地点|(地址))[是在为:]{1,2}) ?"
-    r"([^\0\n。;!?]{2,80}?)(?=\.(?: |$)|[\0\n。;!?]|,(?! )|, (?:come|please|see|and|bring|ring)\b|$)"
+    r"(?:\b(?:where|location|place|venue|(address))(?: ?:| is(?= [\da-z]))|(?:地点"
+    r"|(地址))[是在为:]{1,2}) ?"
+    r"([^\0\n。;!?]{2,80}?)(?=\.(?: |$)|[\0\n。;!?]|,(?! )|, (?:come|please|see|and|bring"
+    r"|ring)\b|$)"
 )
 _END = (
     r"(?= ?(?:[\0\n,;!?()]|\.(?: |$)|$|[^\0-~])| (?:at|on|in|for|to|with|and|from|by|is|so|if|now|"
-    r"then|around|about|instead|please|pls|asap|ok|this|next|when|after|before|right|-|w/|starts?)\b)"
+    r"then|around|about|instead|please|pls|asap|ok|this|next|when|after|before|right|-|w/"
+    r"|starts?)\b)"
 )
 _AT = Pattern(
-    r"(?:\b(?:at|in|outside)|@) (?!(?:a|an|person|time|case|advance|order|least|all|touch|mind|about"
+    r"(?:\b(?:at|in|outside)|@) (?!(?:a|an|person|time|case|advance|order|least|all|touch|mind"
+    r"|about"
     r"|around|which|it|that|this|the (?:end|meantime|moment|latest|same)|your earliest)\b)"
     rf"([a-z\d][\w'&.#-]{{0,24}}(?: [\w'&#-]{{1,24}}){{0,5}}?){_END}"
 )
 _ROOM = Pattern(
-    r"\b(?:(?:conference|meeting) )?(?:room|rm\.?) [a-z]?\d{1,4}[a-z]?\b|\b(?:on|via|over) (zoom|teams|google meet|skype)\b"
+    r"\b(?:(?:conference|meeting) )?(?:room|rm\.?) [a-z]?\d{1,4}[a-z]?\b|\b(?:on|via|over) (zoom"
+    r"|teams|google meet|skype)\b"
 )
 _SITE = (
-    "会议室|会议厅|报告厅|办公室|实验室|图书馆|咖啡[馆厅店]?|老地方|[门路]口|楼下|大厦|中心|广场|公园|酒店|餐厅|食堂"
-    "|教室|医院|学校|大学|公司|机场|体育[馆场]|操场|星巴克|腾讯会议|线上|家里|我家|[东南西北]门|[楼座层室厅馆站店]"
+    "会议室|会议厅|报告厅|办公室|实验室|图书馆|咖啡[馆厅店]?|老地方|[门路]口|楼下|大厦|中心|广场"
+    "|公园|酒店|餐厅|食堂"
+    "|教室|医院|学校|大学|公司|机场|体育[馆场]|操场|星巴克|腾讯会议|线上|家里|我家|[东南西北]门"
+    "|[楼座层室厅馆站店]"
 )
 _ROOM_NUMBER = r"(?:[a-z]?-?\d{1,4}[a-z]?(?:室|房间)?|[a-z](?:口|出口)?(?![a-z]))?"
 _IN_CHINESE = Pattern(
@@ -45,20 +52,23 @@ _IN_CHINESE = Pattern(
     rf"|{_NO_GLUE}{{2,12}}?(?=开|见|集合|举[行办]|召开|碰|吃|聚))"
 )
 _BARE_CHINESE = Pattern(
-    rf"(?<=[\0, ])((?:(?![开吃见跟和与请有]){_NO_GLUE}){{0,8}}(?:{_SITE})(?<![讲]座)(?!会){_ROOM_NUMBER})"
+    rf"(?<=[\0, ])((?:(?![开吃见跟和与请有]){_NO_GLUE}){{0,8}}(?:{_SITE})(?<![讲]座)"
+    rf"(?!会){_ROOM_NUMBER})"
 )
 _GO = Bilingual(
     r"(?:navigate|directions|head(?:ing|ed)?(?: over)?|drive|driving|walk|come(?: over)?|take me"
     r"|route|how do i get|on my way|get a (?:cab|taxi)) to|meet (?:me|us) (?:at|outside)"
     r"|pick (?:me|us) up (?:at|from|outside)|(?:we're|we are|i'm|i am) (?:at|outside)",
-    "导航[到去至]|(?:开车|打车|步行|走路|骑车|坐地铁|坐公交|直接)[到去来]|送到|前往|[来到去](?=.{2,16}(?:接我|找我))|我们?在(?=.{2,20}(?:等你|过来))",
+    "导航[到去至]|(?:开车|打车|步行|走路|骑车|坐地铁|坐公交|直接)[到去来]|送到|前往|[来到去]"
+    "(?=.{2,16}(?:接我|找我))|我们?在(?=.{2,20}(?:等你|过来))",
 )
 _DESTINATION = Pattern(rf" ?((?:the )?[a-z\d][\w'&.-]{{0,24}}(?: [\w'&-]{{1,24}}){{0,6}}?){_END}")
 _CHINESE_DESTINATION = Pattern(
     r"([^\0,。!?; \n]{2,24}?)(?=就|吧|接我|找我|等你|怎么|[\0,。!?; \n]|$)"
 )
 _INDOORS = Bilingual(
-    "room|office|desk|floor|kitchen|lobby|home|bed|work|settings|page|tab|folder|menu|directory|section",
+    "room|office|desk|floor|kitchen|lobby|home|bed|work|settings|page|tab|folder|menu|directory"
+    "|section",
     "会议室|办公室|工位|楼[上下]|前台|页|目录|设置|菜单|^家|^公司",
 )
 _LANDMARK = Bilingual(
@@ -77,7 +87,7 @@ def street_address(said: Said) -> Span | None:
     found = None
     if "号" in said.signs:
         found = _CHINESE_STREET.search(said.timeless)
-    elif not _STREET_SIGNS.isdisjoint(said.signs):
+    elif not STREET_WORDS.isdisjoint(said.signs):
         found = _STREET.search(said.text)
     return found.span() if found and said.live[found.start()] != "\0" else None
 

@@ -5,7 +5,8 @@ from deskstream.agents.actions.rules.said import Said
 from deskstream.schemas.actions import REPLY, Draft
 
 _ASKS_FOR_ANSWER = Bilingual(
-    "let me know(?! if you (?:have|need))|lmk|get back to me|please reply|please confirm|please advise"
+    "let me know(?! if you (?:have|need))|lmk|get back to me|please reply|please confirm"
+    "|please advise"
     "|what do you think|wdyt|any update|any updates|any news|your thoughts",
     "回我|回复我|请回复|告诉我一声|给个[回答准]|跟我说一声|你觉得|你看呢|在吗",
 )
@@ -16,14 +17,17 @@ _TO_READER = Bilingual(
 )
 _UNMARKED = Bilingual(
     "r u|are you|are u|do you|did you|did u|have you|can you|could you|what do you|when are you",
-    "吗$|[你您].{0,20}(?:什么时候|几点|哪[个里天儿]|怎么样|了没|是不是|有没有|要不要)|[来去回在行]不[来去回在行]",
+    "吗$|[你您].{0,20}(?:什么时候|几点|哪[个里天儿]|怎么样|了没|是不是|有没有|要不要)"
+    "|[来去回在行]不[来去回在行]",
 )
 _RHETORICAL = Bilingual(
     "who even|who knew|who cares|why does|why do|why is|why would|can you believe|would you believe"
-    "|did you know|you know|isn't it|are you kidding|how are you|guess what|what if|are you sure you"
+    "|did you know|you know|isn't it|are you kidding|how are you|guess what|what if"
+    "|are you sure you"
     "|forgot your|was this|do you want to (?:save|delete|continue|allow)|looking for|ever wondered"
     "|don't have an account|how can i help|what's on your mind",
-    "难道|谁[顶懂能知]|凭什么|不是吗|你敢信|你知道吗|能不能快|至于吗|何必|确定要|是否|忘记密码|有帮助吗",
+    "难道|谁[顶懂能知]|凭什么|不是吗|你敢信|你知道吗|能不能快|至于吗|何必|确定要|是否|忘记密码"
+    "|有帮助吗",
 )
 
 

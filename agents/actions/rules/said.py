@@ -61,7 +61,8 @@ class Said:
         return self.fill(Draft(kind, {}, {}, []), slot, value, confidence, span)
 
 
-def read(page: Page, sentence: Sentence, context: Context) -> Said:
+def read(page: Page, sentence: Sentence, context: Context) -> Said | None:
+    """None for code, logs and news."""
     text, folded = (whole[sentence.start : sentence.end] for whole in (page.text, page.folded))
     if sentence.said_at and sentence.said_at.date() != context.today:
         context = Context(sentence.said_at, context.locale)
@@ -69,7 +70,11 @@ def read(page: Page, sentence: Sentence, context: Context) -> Said:
         context = Context(min(sentence.said_at, context.now), context.locale)
     links = _links(text, folded) if "://" in folded or "www." in folded else []
     live = blanked(folded, links)
+    if noise.is_machine_text(text, live):
+        return None
     signs = signs_in(live)
+    if noise.REPORTED.search(live, signs):
+        return None
     parts = parts_in(live, signs, context)
     moved = MOVED.search(live, signs) if parts else None
     cancels = bool(noise.CANCELLED.search(live, signs))

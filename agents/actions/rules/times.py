@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
-from deskstream.agents.actions.rules import time_parts, times_chinese, times_english
+from deskstream.agents.actions.rules import time_parts, time_zones, times_chinese, times_english
 from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, Span, fold, signs_in
 from deskstream.agents.actions.rules.time_parts import GUESS, LIKELY, RELATIVE, Context, Part
 from deskstream.schemas.actions import SURE, VAGUE
@@ -11,9 +11,8 @@ from deskstream.schemas.actions import SURE, VAGUE
 MAX_PHRASE = 600
 _RULES = [
     (frozenset(signs.split()), Pattern(source), read)
-    for signs, source, read in times_english.RULES + times_chinese.RULES
+    for signs, source, read in times_english.RULES + times_chinese.RULES + time_zones.RULES
 ]
-SIGNS = frozenset().union(*(signs for signs, _, _ in _RULES))
 _USUAL_HOUR = {"small hours": 5, "morning": 9, "noon": 12, "afternoon": 14, "evening": 19}
 _USUAL_HOUR["close of work"] = 18
 _RANGE = Pattern(r" ?(?:-|~|—{1,2}|to|till?|until|through|thru|and|到|至) ?(?:[上下中]午|晚上)? ?")
@@ -24,7 +23,7 @@ _EVENING = Bilingual(
     "晚饭|晚餐|聚餐|电影|夜宵|火锅|烧烤|喝酒|晚会|演唱会",
 )
 _MORNING = Bilingual(
-    "breakfast|standup|stand-up|brunch|coffee|school", "早餐|早饭|晨会|早会|站会|晨跑"
+    "breakfast|standup|stand-up|brunch|coffee|school|flight", "早餐|早饭|晨会|早会|站会|晨跑"
 )
 
 

@@ -1,12 +1,10 @@
-"""Chinese days, clock times, lengths and zones."""
+"""Chinese days, clock times and lengths."""
 
 from datetime import timedelta
-from zoneinfo import ZoneInfo
 
 from deskstream.agents.actions.rules import time_parts as parts
 from deskstream.agents.actions.rules.patterns import Found, Pattern
 from deskstream.agents.actions.rules.time_parts import Context, Part, Period, Table
-from deskstream.agents.actions.rules.times_english import ZONE_NAMES
 
 _DIGITS = {digit: n for n, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "俩": 2, "几": 3}
 _NUMBER = r"(?:\d{1,2}|[二三四五]?十[一二三四五六七八九]?|零?[一二两三四五六七八九]|零)"
@@ -25,7 +23,8 @@ _MINUTES = {"小时": 60, "钟头": 60, "分钟": 1, "刻钟": 15, "天": 1440}
 _BEFORE_CLOCK = Pattern(rf"(?:[午晚早晨天日号到至从]|[晚早]上|{_WEEK}.|时间|[-~]) ?$")
 _COUNTED = Pattern("[第这那有哪几差提说讲下]$")
 _NOT_HOURS = Pattern(
-    "[点儿]|建议|意见|要求|原因|问题|想法|看法|说明|内容|需要注意|区别|好处|[零一二三四五六七八九]个?[亿万倍米]"
+    "[点儿]|建议|意见|要求|原因|问题|想法|看法|说明|内容|需要注意|区别|好处"
+    "|[零一二三四五六七八九]个?[亿万倍米]"
 )
 
 
@@ -164,9 +163,4 @@ RULES: Table = [
     ("后 内", rf"{_LENGTH}(?:[之以]?后|[之以]?内)", _later),
     ("过", rf"再?过{_LENGTH}", _later),
     ("时 钟", _LENGTH, lambda found, _: Part("length", length=_length(found))),
-    (
-        "间",
-        f"({'|'.join(name for name in ZONE_NAMES if not name.isascii())})时间",
-        lambda found, _: Part("zone", zone=ZoneInfo(ZONE_NAMES[found[1]])),
-    ),
 ]

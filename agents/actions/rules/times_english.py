@@ -1,7 +1,6 @@
-"""English days, clock times, lengths and zones, and dates written in figures."""
+"""English days, clock times and lengths, and dates written in figures."""
 
-from datetime import timedelta, timezone
-from zoneinfo import ZoneInfo
+from datetime import timedelta
 
 from deskstream.agents.actions.rules import time_parts as parts
 from deskstream.agents.actions.rules.patterns import Found, Pattern
@@ -9,10 +8,10 @@ from deskstream.agents.actions.rules.time_parts import Context, Part, Period, Ta
 
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_MONTH_WORDS = f"{_MONTHS} jan feb mar apr jun jul aug sept sep oct nov dec"
-_WEEKDAY_WORDS = f"{_WEEKDAYS} mon tues tue weds wed thurs thur thu fri sat sun"
+MONTH_WORDS = f"{_MONTHS} jan feb mar apr jun jul aug sept sep oct nov dec"
+WEEKDAY_WORDS = f"{_WEEKDAYS} mon tues tue weds wed thurs thur thu fri sat sun"
 _HOUR_WORDS = "one two three four five six seven eight nine ten eleven twelve"
-MONTH, WEEKDAY = (f"(?:{'|'.join(words.split())})" for words in (_MONTH_WORDS, _WEEKDAY_WORDS))
+MONTH, WEEKDAY = (f"(?:{'|'.join(words.split())})" for words in (MONTH_WORDS, WEEKDAY_WORDS))
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS.split(), 1)}
 WEEKDAY_NUMBERS = {name[:3]: number for number, name in enumerate(_WEEKDAYS.split())}
 _NUMBERS: dict[str, float] = {word: n for n, word in enumerate(_HOUR_WORDS.split(), 1)}
@@ -33,30 +32,15 @@ _TO = r" ?(?:-|~|—|to|till?|until|and) ?"
 _PERIODS: dict[str, Period] = {"morning": "morning", "afternoon": "afternoon", "lunchtime": "noon"}
 _PERIODS |= {"evening": "evening", "night": "evening", "after lunch": "afternoon"}
 _PERIODS |= {"first thing": "morning", "after work": "evening"}
-_ZONES = {
-    "America/New_York": "et est edt eastern nyc new_york 美东 纽约 美国东部",
-    "America/Chicago": "ct cst cdt central chicago",
-    "America/Denver": "mt mst mdt mountain",
-    "America/Los_Angeles": "pt pst pdt pacific sf la 美西 太平洋 旧金山 洛杉矶",
-    "Europe/London": "bst uk london 伦敦 英国",
-    "Europe/Berlin": "cet cest berlin paris 柏林 巴黎 德国 中欧",
-    "Asia/Kolkata": "ist india 印度",
-    "Asia/Shanghai": "beijing china shanghai 北京 中国 国内",
-    "Asia/Singapore": "sgt singapore hkt 新加坡 香港",
-    "Asia/Tokyo": "jst tokyo japan kst 东京 日本",
-    "Australia/Sydney": "aest aedt sydney 悉尼",
-    "UTC": "utc gmt",
-}
-ZONE_NAMES = {n.replace("_", " "): zone for zone, names in _ZONES.items() for n in names.split()}
-_ZONE_WORDS = [name for name in ZONE_NAMES if name.isascii()]
-_SHORT_ZONES = [n for n in _ZONE_WORDS if n[-1] == "t" or n in ("utc", "eastern", "pacific")]
 _MONTH_FIRST = ("en-us", "en-ca", "en-ph", "zh", "ja", "ko")
 _BEFORE_DATE = Pattern(
     rf"(?:\b(?:on|by|due|before|until|for|from|date|is|{WEEKDAY})[:,.]? |^|[于在到至])$"
 )
 _AFTER_DATE = Pattern(r",? ?(?:at |@|\d\d?(?::\d\d| ?[ap]m)|[(上下晚早中前号日周]|$)")
 _BEFORE_SHORT_DAY = Pattern(r"\b(?:on|by|this|next|until|before|for|due|to)[: ] ?$")
-_AFTER_SHORT_DAY = Pattern(rf"[.,]? (?:at |@|\d|morning|afternoon|evening|night|{MONTH}\b)")
+_AFTER_SHORT_DAY = Pattern(
+    rf"[.,]? (?:at |@|\d|half |quarter |noon|morning|afternoon|evening|night|{MONTH}\b)"
+)
 
 
 def _number(word: str) -> float:
@@ -156,17 +140,6 @@ def _length(found: Found) -> timedelta:
     return timedelta(minutes=unit * (_number(found[1]) + 0.5 * bool(found[3])))
 
 
-def _zone(found: Found, context: Context) -> Part:
-    name = found[1] or found[4]
-    if found[2] and name in ("utc", "gmt"):
-        offset = timedelta(hours=abs(int(found[2])), minutes=int(found[3] or 0))
-        return Part("zone", zone=timezone(-offset if found[2][0] == "-" else offset))
-    if name == context.now.strftime("%Z").lower():
-        return Part("zone", zone=context.now.tzinfo)
-    # China and Chicago share one abbreviation; India, Ireland and Israel another.
-    return Part("zone", zone=ZoneInfo(ZONE_NAMES[name]), conflict=name in ("cst", "ist"))
-
-
 def _close(found: Found, context: Context) -> Part:
     return Part("period", parts.LIKELY, period="close of work")
 
@@ -182,19 +155,19 @@ RULES: Table = [
         _named_day,
     ),
     (
-        _WEEKDAY_WORDS,
+        WEEKDAY_WORDS,
         r"\b(this coming |this past |this |next week,? (?:on )?|next |last |coming |every "
         rf"|a week from )?({WEEKDAY})\b( (?:of )?(?:next|this|last) week| after next)?",
         _weekday,
     ),
     (
-        _MONTH_WORDS,
+        MONTH_WORDS,
         rf"\b(?P<month>{MONTH})\.? (?:the )?(?P<day>\d\d?){_ORDINAL}\b(?!:\d| ?[ap]m\b)"
         rf"(?:{_TO}(?P<last>\d\d?){_ORDINAL}\b(?![:.]\d| ?[ap]m\b))?{_YEAR}",
         _month_and_day,
     ),
     (
-        _MONTH_WORDS,
+        MONTH_WORDS,
         rf"{_ALONE}(?:the )?(?P<day>\d\d?){_ORDINAL}(?:{_TO}(?P<last>\d\d?){_ORDINAL})? (?:of )?"
         rf"(?P<month>{MONTH})\b(?! (?:be|have|not)\b){_YEAR}",
         _month_and_day,
@@ -218,7 +191,8 @@ RULES: Table = [
     ),
     (
         "week weekend month",
-        r"\b(?=end|the|this|next|last|early|late|some)((?:the )?end of |early |later? |some ?time )?"
+        r"\b(?=end|the|this|next|last|early|late|some)((?:the )?end of |early |later? "
+        r"|some ?time )?"
         r"(?:(this |next |last )|(?<=of )(?:the )?|the (?=weekend))(weekend|week|month)\b",
         _stretch,
     ),
@@ -258,23 +232,32 @@ RULES: Table = [
         _clock,
     ),
     ("0", rf"(?<![\d.:])(?P<hour>\d\d?):(?P<minute>\d\d)(?::00)?(?![\d:]|\.\d){_NO_HALF}", _clock),
+    (
+        "0",
+        r"(?<![\w.$£€])(?P<hour>[01]\d|2[0-3])[.h](?P<minute>[0-5][05])"
+        rf"(?:(?= ?- ?\d\d\.\d\d\b)|(?<=\d-.....)|(?<=h..)\b){_NO_HALF}",
+        _clock,
+    ),
     ("clock oclock", rf"\b(?P<hour>{_HOUR}) ?o'?clock{_NO_HALF}{_NO_MINUTE}", _clock),
     (
         f"0 {_HOUR_WORDS}",
-        r"(?:(?<=\bat )|(?<=@)|(?<=@ )|(?<=\baround )|(?<=\bby )|(?<=\bbefore )|(?<=\buntil )"
-        r"|(?<=day )|(?<=tomorrow )|(?<=tonight )|(?<=\bsay )|(?<=\bit to )|(?<=ed to )|(?<=\bmake it ))"
+        rf"\b(?={_HOUR})(?:(?<=\bat )|(?<=@)|(?<=@ )|(?<=\baround )|(?<=\bby )|(?<=\bbefore )|"
+        rf"(?<=\buntil )"
+        r"|(?<=day )|(?<=tomorrow )|(?<=tonight )|(?<=\bsay )|(?<=how about )|(?<=\bit to )|"
+        r"(?<=ed to )|(?<=\bmake it ))"
         rf"(?P<hour>{_HOUR})(?:[. ](?P<minute>[0-5][05]|thirty|fifteen|forty.five))?"
         rf"{_NO_COUNT}{_NO_HALF}",
         _clock,
     ),
     (
         "0",
-        rf"{_ALONE}(?P<hour>\d\d?)(?={_TO}\d\d?(?::\d\d| ?[ap]\.?m\b)){_NO_HALF}{_NO_MINUTE}",
+        rf"(?=\d){_ALONE}(?P<hour>\d\d?)(?={_TO}\d\d?(?::\d\d| ?[ap]\.?m\b)){_NO_HALF}{_NO_MINUTE}",
         _clock,
     ),
     (
         "from between",
-        rf"(?:(?<=from )|(?<=between ))(?P<hour>\d\d?)(?={_TO}\d\d?{_NO_COUNT}){_NO_HALF}{_NO_MINUTE}",
+        rf"(?:(?<=from )|(?<=between ))(?P<hour>\d\d?)"
+        rf"(?={_TO}\d\d?{_NO_COUNT}){_NO_HALF}{_NO_MINUTE}",
         _clock,
     ),
     (
@@ -297,11 +280,5 @@ RULES: Table = [
         _UNITS,
         rf"\b(?:for (?:about )?)?{_LENGTH}",
         lambda found, _: Part("length", length=_length(found)),
-    ),
-    (
-        " ".join([*_SHORT_ZONES, "time"]),
-        rf"\b(?:({'|'.join(_SHORT_ZONES)})\b(?:([+-]\d\d?)(?::(\d\d))?| (?:standard )?time)?"
-        rf"|({'|'.join(_ZONE_WORDS)}) time\b)",
-        _zone,
     ),
 ]

@@ -1,6 +1,6 @@
 """Requests, promises, reminders and deadlines."""
 
-from deskstream.agents.actions.rules.appointments import OCCASION
+from deskstream.agents.actions.rules.occasions import OCCASION
 from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, Span, is_chinese
 from deskstream.agents.actions.rules.said import Said
 from deskstream.schemas.actions import TODO, Draft
@@ -12,27 +12,35 @@ _VERBS = (
     "|confirm|register|rsvp|approve|merge|get|grab|take|put|add|ask|text|ping|follow up|look into"
     "|look at|look over|read|clean|water|feed|cancel|transfer|hand in|turn in|post|mail|deploy|test"
     "|create|set up|make|do|have|reply|respond|remind|collect|apply|proofread|wrap up|finalize"
-    "|finalise|chase|contact|ring|phone|push|ship|move|lock|give|provide|deliver|reach out|sort out"
+    "|finalise|chase|contact|ring|phone|push|ship|move|lock|give|provide|deliver|reach out|get back"
+    "|run|forwarding|sending|checking|reviewing|sort out"
 )
 _CHINESE_VERBS = "[发交买订写改做填付缴还寄取拿带送查审签传转报催印修补回]|整理|准备|完成|确认|更新|处理|联系|打电话|预约|看[一下看]|续|检|跟进|安排|通知|收|弄|搞|给"
 _REMINDER = Bilingual(
     "remind me to|don't forget to|dont forget to|do not forget to|remember to|make sure to"
-    "|make sure you|be sure to|todo:|todo|to-do:|to do:|action item:|note to self:|task:",
+    "|make sure you|make sure(?= the)|be sure to|todo:|todo|to-do:|to do:|action item:"
+    "|note to self:|task:",
     "提醒我|(?<![我还不只])记得(?![吗么他她那])|别忘[了记]|不要忘[了记]|待办:|务必",
 )
 _REQUEST = Bilingual(
-    "can you|could you|can u|could u|would you|will you|can someone|please|pls|plz|kindly|need you to"
+    "can you|could you|can u|could u|would you mind|would you|will you|can someone|please|pls|plz"
+    "|kindly|need you to"
     "|you need to|you have to|i'll|i will|ill|we'll|i need to|we need to|need to|i have to|i must"
     "|gotta|have to|must|i should|i promised to|i'd|i'm going to|let me",
-    "麻烦(?<![太很好真不]麻烦)你?|帮我|帮忙|请(?<![申邀]请)(?![问假客教求勿])|劳驾|辛苦你|需要你|你把|我[来会得要去]?(?=[\0把])|我[来得]|回头我|需要|要(?<=\0要)|得(?<=\0得)",
+    "麻烦(?<![太很好真不]麻烦)你?|帮我|帮忙|请(?<![申邀]请)(?![问假客教求勿])|劳驾|辛苦你|需要你"
+    "|你把|我[来会得要去]?(?=[\0把])|我[来得]|回头我|我(?:晚点|等下|稍后|待会儿?|一会儿?)|需要|要"
+    "(?<=\0要)|得(?<=\0得)",
 )
 _VERB = Pattern(
-    r"(?:[\0 ,]|\b(?:please|pls|also|just|quickly|kindly|maybe|definitely|still|try to|help me|go)\b){0,60}"
-    rf"((?:{_VERBS})\b(?! (?:a (?:look|great|good|nice)|fun|care|it easy|sure|note|in touch|back to (?:you|work)"
-    r"|ready|going|some (?:rest|sleep)|there|lost|me\b(?<=call me)|not\b|you\b(?<=do you)|to\b(?<=have to))))"
+    r"(?:[\0 ,]|\b(?:please|pls|also|just|quickly|kindly|maybe|definitely|still|try to|help me"
+    r"|go)\b){0,60}"
+    rf"((?:{_VERBS})\b(?! (?:a (?:great|good|nice)|fun|care|it easy|sure|note|in touch|back to work"
+    r"|ready|going|some (?:rest|sleep)|there|lost|me\b(?<=call me)|not\b|you\b(?<=do you)|to\b"
+    r"(?<=have to))))"
 )
 _CHINESE_VERB = Pattern(_CHINESE_VERBS)
 _ERRAND = Pattern(r"(?:pick up|buy|drop off|renew|pay) (?!now|more|it\b)[a-z]")
+_PHONING = Pattern(r"call (?!with|w/|is|at|on|me|it)[a-z]")
 _DUE = Bilingual("due(?! to)|deadline|ddl|cutoff", "截止|截至|最晚|最迟|ddl|deadline|到期")
 _BY = Pattern(r"\b(?:by|before|no later than|till|until)(?: the)? $")
 _BY_CHINESE = Pattern(r" ?(?:[之以]?前(?![台往面端])|[之以]?内)")
@@ -41,14 +49,23 @@ _CLAUSE = Pattern(
     r"[^,;。!?\n(]{0,200}?(?=[,;。!?\n(]|\.(?: |$)| (?:so|because|if|when|but|to avoid|-) |$)"
 )
 _TIME_WITH_GLUE = Pattern(
-    r"(?:\b(?:by|before|on|at|until|till|for|no later than|is|are|due|the) ){0,3}\0[\0 ]{0,80}(?:[之以]?[前内]|'s)?"
+    r"(?:\b(?:by|before|on|at|until|till|for|no later than|is|are|due|the) ){0,3}\0[\0 ]{0,80}"
+    r"(?:[之以]?[前内]|'s)?"
 )
 _POLITE = Pattern(
-    r"\b(?:please|pls|plz|thanks|thx|asap|for me|from you|(?:is |are )?due|deadline|ddl|reminder)\b:?"
-    r"|^(?:your|the) |【[^】]{0,12}】|^(?:大家|各位|你们?|您|我|记得|务必|请|帮我|帮忙|要|得|再|先|能不能|于|在)+"
-    r"|的?(?:截止|截至)(?:日期|时间)?[是为到]?|最[晚迟]|的?(?:ddl|deadline)[是为]?|一下|谢谢|[吧哈啊呀哦啦吗呢]+$"
+    r"\b(?:please|pls|plz|thanks|thx|asap|for me|from you|(?:is |are )?due|deadline|ddl"
+    r"|reminder)\b:?"
+    r"|^(?:your|the) |【[^】]{0,12}】|^(?:大家|各位|你们?|您|我|记得|务必|请|帮我|帮忙|要|得|再|先"
+    r"|能不能|于|在)+"
+    r"|的?(?:截止|截至)(?:日期|时间)?[是为到]?|最[晚迟]|的?(?:ddl|deadline)[是为]?|一下|谢谢"
+    r"|[吧哈啊呀哦啦吗呢]+$"
 )
 _VAGUE_OBJECT = Pattern(r"[a-z]+ (?:it|that|this|then|them)\b|[a-z]+$")
+_NO_TASK = Bilingual(
+    "try again|before then|valid for|expires in|sign in|log in|click|tap|your (?:connection"
+    "|browser)",
+    "内有效|重试|请输入|请稍|点击(?!链接)",
+)
 _PERSON = Bilingual("i|i'll|me|my|you|your|we|please|remember|forget", "我|你|您|请|记得|别忘|麻烦")
 
 
@@ -67,7 +84,7 @@ def has_deadline(said: Said) -> bool:
 
 def todo(said: Said, *, strict: bool) -> Draft | None:
     when, deadline = said.when, has_deadline(said)
-    if when and when.past:
+    if (when and when.past) or _NO_TASK.search(said.live, said.signs):
         return None
     if strict and not (
         deadline and when and when.has_day and _PERSON.search(said.live, said.signs)
@@ -78,7 +95,10 @@ def todo(said: Said, *, strict: bool) -> Draft | None:
     if start is None or (strict and confidence < 0.8):
         return None
     title, span = _title(said, timeless, start)
-    if deadline and (len(title) < 2 or _VAGUE_OBJECT.fullmatch(title.lower())):
+    if deadline and (
+        len(title) < 2
+        or (start and _VAGUE_OBJECT.fullmatch(title.lower()) and not _NEEDED.search(timeless))
+    ):
         whole, whole_span = _title(said, timeless, 0)
         title, span, confidence = (
             whole or title,
@@ -114,8 +134,7 @@ def _task_start(said: Said, timeless: str, *, deadline: bool) -> tuple[int | Non
                     "must",
                 ) else 0.6
         elif _acts_on(timeless, found.end(), occasion.start() if occasion else len(timeless)):
-            if not (occasion and occasion.start() < found.start()):
-                return found.end(), 0.85
+            return found.end() - found[0].endswith("把"), 0.85
     lead = len(timeless) - len(timeless.lstrip("\0 ,"))
     if deadline:
         if found := _NEEDED.search(timeless):
@@ -124,8 +143,9 @@ def _task_start(said: Said, timeless: str, *, deadline: bool) -> tuple[int | Non
             return lead, 0.75
         if _VERB.match(timeless) or (chinese and _CHINESE_VERB.search(timeless)):
             return lead, 0.8
-    elif not occasion and (
-        _ERRAND.match(timeless, lead) or (said.when and _is_order(timeless, lead))
+    elif (said.when and not said.when.has_clock and _PHONING.match(timeless, lead)) or (
+        not occasion
+        and (_ERRAND.match(timeless, lead) or (said.when and _is_order(timeless, lead)))
     ):
         return lead, 0.7
     return None, 0
@@ -154,6 +174,8 @@ def _arranges(verb: str, occasion_at: int, verb_at: int, said: Said) -> bool:
 
 def _title(said: Said, timeless: str, start: int) -> tuple[str, Span]:
     start = len(timeless) - len(timeless[start:].lstrip("\0 ,:"))
+    if start and timeless[start - 1] == "\0" and (rest := _BY_CHINESE.match(timeless, start)):
+        start = rest.end()
     clause = _CLAUSE.match(timeless, start)
     end = clause.end() if clause else start
     folded, text = timeless[start:end], said.text[start:end]
