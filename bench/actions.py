@@ -158,12 +158,13 @@ def print_speed() -> None:
     ordinary = [line for row in rows("ordinary-day") for line in row["text"].splitlines()]
     idle = [row["text"] for row in rows("tune") if not row["actions"]]
     asking = [row["text"] for row in rows("tune") if row["actions"]]
-    small_talk = [line for line in idle if not any(map(str.isdigit, line))]
+    near_misses = [line for line in idle if not any(map(str.isdigit, line))]
     kinds = {
         "the ordinary day's lines": ordinary,
-        "chat, one line in ten with an action": small_talk * (9 * len(asking) // len(small_talk))
+        "near misses, one line in ten an action": near_misses
+        * (9 * len(asking) // len(near_misses))
         + asking,
-        "chat, every line with an action": asking,
+        "every line an action": asking,
         "no cue": ["The quick brown fox jumps over the lazy dog and runs into the woods."],
     }
     print(f"\n{f'Screens of {SCREEN_LINES} lines per CPU-second':<40} {'strict':>8} {'not':>8}")

@@ -17,7 +17,7 @@ from deskstream.schemas.actions import CALENDAR, VAGUE, Draft
 DEFAULT_LENGTH = timedelta(hours=1)
 _PROPOSAL = Bilingual(
     "let's|lets|we should|shall we|can we|could we|should we|want to|wanna|how about|up for|fancy"
-    "|find a time|find time|schedule|set up|grab|free",
+    "|find a time|find time|schedule|set up|grab|free|got a (?:sec|minute|moment)",
     "一起|咱们|找个?时间|抽空|约|吧|要不要",
 )
 _ABOUT_IT = Bilingual(
@@ -43,7 +43,7 @@ def appointment(said: Said, *, strict: bool) -> Draft | None:
     if strict and not (when.has_day and when.has_clock and (occasion or gathering)):
         return None
     if not (occasion or gathering or said.moves):
-        if not (whole_day or (when.has_day and when.has_clock and _is_a_note(said, timeless))):
+        if not (whole_day or (_is_pinned(said) and _is_a_note(said, timeless))):
             return None
     elif (
         (when.confidence <= VAGUE and not (whole_day or _PROPOSAL.search(said.live, said.signs)))
@@ -74,8 +74,15 @@ def appointment(said: Said, *, strict: bool) -> Draft | None:
     return draft
 
 
+def _is_pinned(said: Said) -> bool:
+    kinds = {part.kind for part in said.parts}
+    return bool(said.when and said.when.has_clock and kinds & {"day", "period"})
+
+
 def _is_a_note(said: Said, timeless: str) -> bool:
     """A day, a time and a few words, as one would write in a diary."""
     words = timeless.replace("\0", " ")
+    if any(part.kind == "offset" for part in said.parts):
+        return False
     short = len(words.replace(" ", "")) <= 16 if is_chinese(words) else len(words.split()) <= 7
     return short and bool(words.strip(" ,.")) and not _NOT_AN_EVENT.search(said.folded, said.signs)

@@ -9,38 +9,47 @@ def _words(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_DAYS = _words(
-    f"{WEEKDAY_WORDS} today tonight tonite tomorrow tomorow tmrw tmr tmw eod eow cob morning"
-    " afternoon evening week weekend month weeks days hour hours minutes mins"
+_DAYS = _words(f"{WEEKDAY_WORDS} today tonight tonite tomorrow tomorow tmrw tmr tmw eod eow cob")
+_SPANS = _words(
+    "morning afternoon evening day days week weeks weekend month hour hours minutes mins"
 )
 _ALONE = _DAYS | _words(
-    "noon midday midnight lunchtime sometime clock oclock half quarter pm please pls plz kindly"
-    " remind remember forget todo ll ill gotta need must lmk wdyt thoughts buy renew pay pick"
-    " navigate directions heading headed head drive walk meet address location venue www http https"
-    " cancelled canceled cancel cancelling canceling called scratch nevermind nvm postponed code"
-    " passcode password voucher coupon confirmation reference u wanna lets let due deadline"
+    "noon midday midnight lunchtime sometime oclock pm please pls plz kindly remind remember forget"
+    " todo ll ill gotta lmk wdyt thoughts buy renew pay navigate directions heading headed meet"
+    " address location venue www http https cancelled canceled cancel cancelling canceling scratch"
+    " nevermind nvm postponed code passcode password voucher coupon confirmation u wanna lets due"
+    " deadline grab applications registration"
 )
 _WITH_A_NUMBER = STREET_WORDS | _words(
-    f"{MONTH_WORDS} at am a p by around before until from between st nd rd th min hr hrs h pin otp"
-    " tracking ref number id room moved pushed make say"
+    f"{MONTH_WORDS} at am m p by around before until from between st nd rd th min hr hrs h pin otp"
+    " tracking ref reference number id room moved pushed make say about in verify / : -"
 )
 _PAIRS = [
-    (_words("you someone"), _words("can could would will are do did have think")),
+    (_words("you someone"), _words("can could would will are do did have think need")),
     (_words("at"), _words("re m one two three four five six seven eight nine ten eleven twelve")),
-    (_words("make be"), _words("sure")),
-    (_words("i"), _words("will should promised")),
+    (_words("sure"), _words("make be")),
+    (_words("i we"), _words("will should promised need must")),
+    (_words("need head drive walk come"), _words("to")),
+    (_words("let send email forward"), _words("s me")),
+    (_words("pick called drop s"), _words("up off")),
+    (_words("half quarter o"), _words("past to clock")),
+    (_SPANS, _words("this next end in within")),
 ]
-_MARKS = Pattern(r"\?|:(?:(?<=\d:)\d|(?<=where:)|(?<=item:)|(?<=task:)|(?<=to do:)|(?<=to-do:))")
-_FIGURES = Pattern(r"\d[/.-]\d")
+_PAIRED = frozenset().union(*(first for first, _ in _PAIRS))
+_LABELS = ("where:", "item:", "task:", "to do:", "to-do:")
 _CHINESE_DAYS = Pattern(
-    "[今明后後][天日早晚儿夜]|周|週|星期|礼拜|月|号|下班|小时|分钟|天[内后之]|[上下中]午|晚上"
+    "[今明后後][天日早晚儿夜]|[周週][一二三四五六日天末1-7]|星期|礼拜|[下这本]个?[周月]"
+    "|月[底末初\\d一二三四五六七八九十]|\\d[号日]"
+    "|下班|(?:小时|分钟|钟头|[天周])[内后之以]|[上下中]午|晚上"
 )
 _CHINESE = Pattern(
     _CHINESE_DAYS.source
-    + "|[点點时早请帮码吗哪址约]|提醒|记得|别忘|忘记|待办|务必|麻烦|辛苦你|需要"
-    "|我[来得把会等稍待一]|你把|回头"
-    "|取消|改[天期]|算了|作废|不[开办去聚来回在行]|导航|[打开骑]车|步行|走路|前往|坐[地公]"
-    "|[接找回]我|等你|过来|你觉得|怎么样|了没|是不是|有没有|要不要|主题"
+    + "|[\\d二两三四五六七八九十] ?[点點]|一点[半钟]|[请帮码吗哪址约]|[单议账]号|地点|提醒|记得"
+    "|别忘|忘记|待办|务必|麻烦"
+    "|辛苦|尽快|赶紧|顺[路便]|怎么[走去]|需要|我[来得把会等稍待一晚]|你把|回头|取消|改[天期]|算了"
+    "|作废|不[开办去聚来回在行]"
+    "|导航|[打开骑]车|步行|走路|前往|坐[地公]"
+    "|[接找回]我|等你|过来|你觉得|怎么样|了没|是不是|有没有|要不要|主题|什么时候|几点|找个?时间"
 )
 _PERSONS = _words(
     "i me my we us our you your let lets please remember forget meet join come see submit send"
@@ -52,6 +61,8 @@ def has_cue(folded: str, *, strict: bool) -> bool:
     """Whatever is true of a sentence is true of any text that holds it."""
     signs, chinese = signs_in(folded, chinese=False), not folded.isascii()
     if strict:
+        if "cancel" in folded or "moved" in folded or "取消" in folded or "改到" in folded:
+            return True
         if _PERSONS.isdisjoint(signs) and not (chinese and _CHINESE_PERSONS.search(folded)):
             return False
         return (
@@ -61,8 +72,10 @@ def has_cue(folded: str, *, strict: bool) -> bool:
         )
     if not _ALONE.isdisjoint(signs) or (chinese and _CHINESE.search(folded)):
         return True
-    if "0" in signs and (not _WITH_A_NUMBER.isdisjoint(signs) or _FIGURES.search(folded)):
+    if "?" in folded or ("0" in signs and not _WITH_A_NUMBER.isdisjoint(signs)):
         return True
-    if ("?" in folded or ":" in folded) and _MARKS.search(folded):
+    if ":" in folded and any(label in folded for label in _LABELS):
         return True
-    return any(not one.isdisjoint(signs) and not other.isdisjoint(signs) for one, other in _PAIRS)
+    return not _PAIRED.isdisjoint(signs) and any(
+        not one.isdisjoint(signs) and not other.isdisjoint(signs) for one, other in _PAIRS
+    )

@@ -39,7 +39,7 @@ _SPLIT_TIME = Pattern(
     r"(?:[上下中][\n]午|[今明后]\n[天晚早]|[周期午]\n[\d一二两三四五六七八九十]|\n点)"
 )
 _DAY_FIRST = Pattern(rf"(?:{WEEKDAY}|{MONTH})\b")
-_SENTENCE_END = Pattern(r"[。！？]+|[.!?]+ +(?=[^ a-z\d])|[!?]+ +")
+_SENTENCE_END = Pattern(r"[。！？][。！？”]{0,8}|\. {1,4}(?=[^ a-z\d])|[!?] {1,4}")
 _ABBREVIATION = Pattern(
     r"\b(?:dr|mrs?|ms|prof|st|ave|rd|rm|no|vs|e\.g|i\.e|[ap]\.m|mon|tues?|wed|thu|thurs|fri|sat)$"
 )
@@ -83,6 +83,8 @@ class Page:
                 start = stop.end()
         if not spans:
             return [paragraph] if end - start <= MAX_SENTENCE else []
+        if spans == [(paragraph.start, end)] and end - paragraph.start <= MAX_SENTENCE:
+            return [paragraph]
         return [
             paragraph._replace(start=since, end=until)
             for since, until in [*spans, (start, end)]
@@ -101,9 +103,11 @@ class Page:
                 previous = ""
                 continue
             origin += whole.index(line[0])
-            since_mail_field = 0 if headers.MAIL_FIELD.match(line) else since_mail_field + 1
+            since_mail_field = (
+                0 if ":" in line and headers.MAIL_FIELD.match(line) else since_mail_field + 1
+            )
             continues = previous.endswith(_DANGLING)
-            if not continues and len(line) < 200:
+            if not continues and (len(line) < 45 or ":" in line or not since_mail_field):
                 is_header, dated = self._header(line, origin, in_mail=since_mail_field < 3)
                 if is_header or not since_mail_field:
                     said_at, turn, previous = dated or said_at, turn + 1, ""

@@ -3,7 +3,8 @@
 from deskstream.agents.actions.rules.patterns import Bilingual, Pattern
 
 _MACHINE_START = Pattern(
-    r"[$#%] |>>> |//|/\*|<[a-z/!]|[{}\"']|\[ *\d+\.\d|\[?\d{4}[-/]\d\d[-/]\d\d[ t]\d\d:\d\d:\d\d"
+    r"[$#%] |-- |echo |return |✓ |>>> |//|/\*|<[a-z/!]|[{}\"']|\[ *\d+\.\d"
+    r"|\[?\d{4}[-/]\d\d[-/]\d\d[ t]\d\d:\d\d:\d\d"
     r"|\[?\d\d:\d\d:\d\d|[a-z]{3} +\d\d? \d\d:\d\d:\d\d|(?:def|import|const|var|assert|elif) "
     r"|from [\w.]+ import|\[?(?:info|warn(?:ing)?|error|debug|trace|fatal|fixme)(?:[]:]| {2})"
     r"|(?:git|npm|pip|curl|wget|sudo|docker|kubectl) |[\w.-]{1,30}@[\w.-]{1,30}:|[0-9a-f]{7,40} "
@@ -13,7 +14,7 @@ _MACHINE_START = Pattern(
 _MACHINE_INSIDE = Pattern(
     r"""[{}`]|=[=>"' ]|\((?:["')]|(?<=[a-z]\()[a-z_]{1,20}[,)=.])|\);|::|_"""
     r"""(?<=[a-z]_)[a-z]{1,20}[(=]"""
-    r"| --[a-z]|&&|\.(?:py|js|ts|go|rs|java|c):\d|http/\d|</"
+    r"| --[a-z]|&&| # |/\*|<>|->|\.(?:py|js|ts|go|rs|java|c):\d|http/\d|</"
 )
 _LEVEL = Pattern(r"\b(?:INFO|WARN|ERROR|DEBUG|TRACE|FATAL)\b")
 REPORTED = Bilingual(
@@ -23,18 +24,21 @@ REPORTED = Bilingual(
     r"|expected(?<=are expected) to"
     r"|forecast|showers|high of|highs of|degrees|sunny|cloudy|we're open|we are open|opening hours"
     r"|hours:"
-    r"|open (?:daily|mon\w*|from|until)|for example|e\.g\.|for instance|by default|cron|utc daily"
+    r"|open (?:daily|mon\w*|from|until)|leaders|councillors|candidates|organisers|organizers"
+    r"|forecasters|they will|suppose|such as|for example|e\.g\.|for instance|by default|cron"
+    r"|utc daily"
     r"|posted|published|last (?:seen|updated|edited|modified)|all rights reserved|cookie policy",
     "据[报悉了统介]|记者|新华社|发言人|消息称|报道|国务院|外交部|气象|气温|多云|[小中大阵暴]雨"
     "|营业时间"
-    "|开放时间|例如|比如|默认|示例|发布于|更新于|发表于|股价|系统将|同比|该[市公省国]",
+    "|开放时间|例如|比如|默认|示例|发布于|更新于|发表于|股价|系统将|同比|该[市公省国]|宣布|表示[:,]"
+    "|[警官]方|民警|有关部门|主办方|日消息|本文|为例|客服时间",
 )
 CANCELLED = Bilingual(
     r"cancelled|canceled|cancelling|canceling|called off|scratch that|never mind|nevermind|nvm"
     r"|off(?:(?<=is off)|(?<='s off)|(?<=are off))(?! (?:to|on|until))"
     r"|not happening|no longer|postponed(?! to| until| till)|rain check|skipping"
     r"|cancel(?= (?:our|today|tomorrow|tonight|lunch|dinner|that|\w{3,6}day))|skip(?<=s skip)",
-    "(?<![需可要])取消(?!请|预约请)|不[开办去聚用]了|不[开办去聚用上来][^,。]{1,3}了|作废|算了吧"
+    "(?<![需可要])取消(?!请|预约请)|不[开办去聚用上]了|不[开办去聚用上来][^,。]{1,3}了|作废|算了吧"
     "|改期(?![到至为])"
     "|暂停|停课|延期(?![到至])",
 )
@@ -55,13 +59,15 @@ DECLINED = Bilingual(
 )
 _DONE = "finished completed delivered submitted sent paid"
 PAST = Bilingual(
-    r"was(?! (?:thinking|wondering|hoping))|were(?! (?:thinking|wondering|hoping))|went|had|met|ran"
+    r"was(?! (?:thinking|wondering|hoping))|were(?! (?:thinking|wondering|hoping))|went|had(?! "
+    r"(?:planned|scheduled|booked))|met|ran"
     r"|ago|already|yesterday|last (?:night|week|month|year|time)|did(?! you| u\b)|came|took|saw"
     r"|spoke"
     r"|missed|attended|ended|started|happened|talked|arrived|discussed|used to|"
     + "|".join(f"{done}(?<!be {done})(?<!it {done})(?! by)" for done in _DONE.split())
     + "|thanks for|thank you for|great (?:meeting|seeing|call|chat|talking)",
-    "昨[天晚日]|前天|上个?(?:周|星期|礼拜|月)(?<![晚早马线]上周)|去年|刚才|刚刚|已于|上次|那天(?=我"
+    "昨[天晚日]|前天|上个?(?:周|星期|礼拜|月)(?<![晚早马线]上周)|去年|刚才|刚刚|已于|上次"
+    "(?![说提约])|那天(?=我"
     "|他|她)"
     "|已经?(?:结束|完成|提交|交|发|开|送达|签收|恢复)|[开交发吃去聊见做][完过]了|结束了"
     "|[开聊吃等跑]了.{1,4}(?:小时|分钟)|[开聊]了[一半]天|支出|辛苦了",

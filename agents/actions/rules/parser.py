@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from deskstream.agents.actions.rules import places, replies, snippets
+from deskstream.agents.actions.rules import noise, places, replies, snippets
 from deskstream.agents.actions.rules.appointments import appointment
 from deskstream.agents.actions.rules.cues import has_cue
 from deskstream.agents.actions.rules.layout import FIELDS, MAX_SENTENCE, Page, Sentence
@@ -13,6 +13,7 @@ from deskstream.agents.actions.rules.time_parts import Context
 from deskstream.agents.actions.rules.todos import has_deadline, todo
 from deskstream.schemas.actions import CALENDAR, MAX_ACTIONS, MAX_TEXT, TODO, VAGUE, Draft, Message
 
+MAX_MESSAGES = 300
 _FIELD = Pattern(rf"(?:{FIELDS}) ?:")
 _PERSONAL = Bilingual(
     "i|i'm|i'll|me|my|we|we're|we'll|us|our|you|your|let's|lets|please|remember|forget",
@@ -36,6 +37,7 @@ def _messages(text: str, context: Context, strict: bool) -> list[Message]:
         return []
     page = Page(text, folded, context)
     found: list[tuple[Said, list[Draft]]] = []
+    strict = strict or _is_a_document(page)
     for said in _things_said(page, context, strict):
         if found and (said.cancels or said.moves) and _amends(said, *found[-1]):
             earlier, _ = found.pop()
@@ -51,6 +53,18 @@ def _messages(text: str, context: Context, strict: bool) -> list[Message]:
     ]
 
 
+def _is_a_document(page: Page) -> bool:
+    """Many lines, no speakers, and much that reads as code or news."""
+    paragraphs = page.paragraphs
+    if page.source.count("\n") < 6 or not paragraphs or paragraphs[-1].turn > 1:
+        return False
+    sample = [slice(paragraph.start, paragraph.end) for paragraph in paragraphs[:12]]
+    machine = sum(noise.is_machine_text(page.text[at], page.folded[at]) for at in sample)
+    opening = page.folded[: sample[-1].stop]
+    reported = len(noise.REPORTED.every(opening, signs_in(opening, chinese=False)))
+    return 3 * machine >= len(sample) or reported >= 2
+
+
 def _things_said(page: Page, context: Context, strict: bool) -> list[Said]:
     things: list[Said] = []
     skipped = None
@@ -63,7 +77,7 @@ def _things_said(page: Page, context: Context, strict: bool) -> list[Said]:
             if sentence is not paragraph and not has_cue(plain, strict=strict):
                 skipped = sentence
                 continue
-            if said := read(page, sentence, context):
+            if len(things) < MAX_MESSAGES and (said := read(page, sentence, context)):
                 # A heading such as "Design review" has no cue until its time follows.
                 heading = skipped and said.when and _heading(page, skipped, said, context)
                 if heading and _belong_together(heading, said):
@@ -93,6 +107,8 @@ def _belong_together(first: Said, second: Said) -> bool:
     if before.turn != after.turn or after.start - before.end > 2 or second.cancels or second.moves:
         return False
     if after.end - before.start > MAX_SENTENCE or first.cancels:
+        return False
+    if not (first.when or second.when or ":" in second.folded):
         return False
     occasion = OCCASION.search(first.live, first.signs)
     kinds = {part.kind for part in first.parts} & {"day", "clock", "offset"}

@@ -103,14 +103,16 @@ _WORDS_ONLY = bytes(
     code if chr(code) in "abcdefghijklmnopqrstuvwxyz" else 32 for code in range(256)
 )
 _ASCII = re.compile("[ -~]+")
+_BETWEEN_DIGITS = re.compile("[0-9]([-:/.])(?=[0-9])")
 _DIGIT = re.compile("[0-9]")
 
 
 def signs_in(folded: str, *, chinese: bool = True) -> set[str]:
-    """Its English words and Chinese characters, and 0 if it has a digit."""
+    """Its English words and Chinese characters, 0 if it has a digit, and marks between digits."""
     signs = set(folded.encode("ascii", "replace").translate(_WORDS_ONLY).decode().split())
     if chinese and not folded.isascii():
         signs.update(_ASCII.sub("", folded))
     if _DIGIT.search(folded):
         signs.add("0")
+        signs.update(_BETWEEN_DIGITS.findall(folded))
     return signs

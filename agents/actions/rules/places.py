@@ -60,7 +60,7 @@ _GO = Bilingual(
     r"|route|how do i get|on my way|get a (?:cab|taxi)) to|meet (?:me|us) (?:at|outside)"
     r"|pick (?:me|us) up (?:at|from|outside)|(?:we're|we are|i'm|i am) (?:at|outside)",
     "导航[到去至]|(?:开车|打车|步行|走路|骑车|坐地铁|坐公交|直接)[到去来]|送到|前往|[来到去]"
-    "(?=.{2,16}(?:接我|找我))|我们?在(?=.{2,20}(?:等你|过来))",
+    "(?=.{2,16}(?:接我|找我|怎么[走去]))|(?:我们?|,)在(?=.{2,20}(?:等你|过来))",
 )
 _DESTINATION = Pattern(rf" ?((?:the )?[a-z\d][\w'&.-]{{0,24}}(?: [\w'&-]{{1,24}}){{0,6}}?){_END}")
 _CHINESE_DESTINATION = Pattern(

@@ -33,7 +33,7 @@ _RHETORICAL = Bilingual(
 
 def reply(said: Said) -> Draft | None:
     folded, signs = said.folded, said.signs
-    question = "?" in said.live or ("?" in folded[-3:] and not said.links)
+    question = "?" in said.live or ("?" in folded[-3:] and not said.links and "“" not in folded)
     asks = (
         _ASKS_FOR_ANSWER.search(folded, signs)
         or (question and _TO_READER.search(folded, signs))

@@ -11,6 +11,7 @@ from deskstream.schemas.actions import Draft, Evidence
 
 URL = Pattern(r"(?:https?://|\bwww\.)[!#-;=?-_a-z~]{3,400}")
 _CLAUSE_END = Pattern(r"[,;。!?\n]|\. | - |—| (?=but |so |let'?s |how about )|(?=但是|不过)|$")
+_QUOTED = Pattern('["“「][^"”」]{1,400}')
 _MOVING = (
     "move moved moving push pushed pushing reschedule rescheduled rescheduling postpone postponed"
     " bump bumped shift shifted change changed switch"
@@ -76,6 +77,8 @@ def read(page: Page, sentence: Sentence, context: Context) -> Said | None:
     if noise.REPORTED.search(live, signs):
         return None
     parts = parts_in(live, signs, context)
+    if '"' in live or "“" in live or "「" in live:
+        live = blanked(live, _quoted_speech(live, parts))
     moved = MOVED.search(live, signs) if parts else None
     cancels = bool(noise.CANCELLED.search(live, signs))
     if cancels or noise.DECLINED.search(live, signs) or noise.PAST.search(live, signs):
@@ -85,6 +88,10 @@ def read(page: Page, sentence: Sentence, context: Context) -> Said | None:
         holding = _after_move([part for part in parts if part.start < moved.end()], new)
     else:
         moved = None
+        if holding and not any(part.kind in ("day", "offset") for part in holding):
+            # "Can't do 3pm tomorrow, how about 4?" probably keeps the day.
+            days = [part for part in parts if part.day and part.day >= context.today]
+            holding = [replace(day, confidence=GUESS) for day in days[:1]] + holding
     when = resolve(holding, live, context)
     return Said(page, sentence, text, folded, live, signs, parts, when, links, cancels, bool(moved))
 
@@ -103,6 +110,15 @@ def _links(text: str, folded: str) -> list[Span]:
             end -= 1
         spans.append((start, end))
     return spans
+
+
+def _quoted_speech(live: str, parts: list[Part]) -> list[Span]:
+    """A quoted name stays. What quotes a time or a question is somebody else's message."""
+    return [
+        quoted.span()
+        for quoted in _QUOTED.finditer(live)
+        if "?" in quoted[0] or any(quoted.start() < part.start < quoted.end() for part in parts)
+    ]
 
 
 def _dead_clauses(live: str, parts: list[Part], moved_at: int) -> list[Span]:

@@ -15,6 +15,7 @@ _CODE_NAME = Bilingual(
 _NOT_TO_COPY = Pattern(r"\b(?:error|exit|status|return|zip|area|source|response|http|dress|of) $")
 _GLUE = r"(?:[ :#是为-]|\b(?:is|number|no\.|id|code|for (?:[a-z]{1,15} ){1,4}?is)){0,8}"
 _CODE = r"(\d{3,4}(?: \d{3,4}){1,2}|[a-z\d][a-z\d_-]{2,38}[a-z\d#])(?![\w@/:%]|\.\w|[年月元点])"
+_TO_VERIFY = Pattern(r"\b(?:use|enter) (\d{4,8}) to verify")
 _AFTER_NAME = Pattern(_GLUE + _CODE)
 _BEFORE_NAME = Pattern(r"(?<![\w.-])(\d{4,8})(?: is your| ?\(|,? ?[是为]| as your)[^,.。\d]{0,30}$")
 
@@ -39,6 +40,8 @@ def code(said: Said) -> Draft | None:
             found = _BEFORE_NAME.before(said.folded, name.start(), 50)
         if found and not any(start <= found.start(1) < end for start, end in said.links):
             return said.draft(COPY, "text", said.text[slice(*found.span(1))], 0.9, found.span(1))
+    if "verify" in said.signs and (found := _TO_VERIFY.search(said.folded)):
+        return said.draft(COPY, "text", found[1], 0.9, found.span(1))
     return None
 
 

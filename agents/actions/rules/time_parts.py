@@ -49,8 +49,8 @@ class Context(NamedTuple):
 Reader = Callable[[Found, Context], Part | None]
 """Raises ValueError for a date or clock time that does not exist."""
 Table = list[tuple[str, str, Reader]]
-"""A rule is its signs, pattern and reader. A sign is a word, a Chinese character, or 0 for any
-digit, and the rule is tried only on text that has one."""
+"""A rule is its signs, pattern and reader. It is tried only on text that has one of the signs:
+see `signs_in`."""
 
 
 def days_ahead(context: Context, days: int, period: Period = "") -> Part:

@@ -13,6 +13,8 @@ _RULES = [
     (frozenset(signs.split()), Pattern(source), read)
     for signs, source, read in times_english.RULES + times_chinese.RULES + time_zones.RULES
 ]
+_SIGNS = frozenset().union(*(signs for signs, _, _ in _RULES))
+_RULES_BY_SIGN = {sign: [n for n, rule in enumerate(_RULES) if sign in rule[0]] for sign in _SIGNS}
 _USUAL_HOUR = {"small hours": 5, "morning": 9, "noon": 12, "afternoon": 14, "evening": 19}
 _USUAL_HOUR["close of work"] = 18
 _RANGE = Pattern(r" ?(?:-|~|—{1,2}|to|till?|until|through|thru|and|到|至) ?(?:[上下中]午|晚上)? ?")
@@ -53,16 +55,16 @@ def time_in(snippet: str, now: datetime, locale: str) -> When | None:
 def parts_in(folded: str, signs: set[str], context: Context) -> list[Part]:
     """Of two parts that overlap, the one that starts first wins, and then the longer."""
     found: list[Part] = []
-    for wanted, pattern, read in _RULES:
-        if not wanted.isdisjoint(signs):
-            for match in pattern.finditer(folded):
-                try:
-                    part = read(match, context)
-                except (ValueError, OverflowError):
-                    part = Part("impossible")
-                if part:
-                    part.start, part.end = match.span()
-                    found.append(part)
+    for number in sorted({n for sign in signs & _SIGNS for n in _RULES_BY_SIGN[sign]}):
+        _, pattern, read = _RULES[number]
+        for match in pattern.finditer(folded):
+            try:
+                part = read(match, context)
+            except (ValueError, OverflowError):
+                part = Part("impossible")
+            if part:
+                part.start, part.end = match.span()
+                found.append(part)
     found.sort(key=lambda part: (part.start, -part.end))
     kept: list[Part] = []
     for part in found:

@@ -37,6 +37,7 @@ _BEFORE_DATE = Pattern(
     rf"(?:\b(?:on|by|due|before|until|for|from|date|is|{WEEKDAY})[:,.]? |^|[于在到至])$"
 )
 _AFTER_DATE = Pattern(r",? ?(?:at |@|\d\d?(?::\d\d| ?[ap]m)|[(上下晚早中前号日周]|$)")
+_BEFORE_PERIOD = Pattern(" ?(?:[上下中]午|[早晚]上|[号日])")
 _BEFORE_SHORT_DAY = Pattern(r"\b(?:on|by|this|next|until|before|for|due|to)[: ] ?$")
 _AFTER_SHORT_DAY = Pattern(
     rf"[.,]? (?:at |@|\d|half |quarter |noon|morning|afternoon|evening|night|{MONTH}\b)"
@@ -89,7 +90,9 @@ def _month_and_day(found: Found, context: Context) -> Part:
 def _slashed_date(found: Found, context: Context) -> Part | None:
     first, second, text = int(found[1]), int(found[3]), found.string
     dated = _BEFORE_DATE.before(text, found.start()) or _AFTER_DATE.match(text, found.end())
-    if found[0] in ("24/7", "50/50") or not (found[4] or (dated and found[2] == "/")):
+    # 3.15 is a date only just before a Chinese time of day.
+    dated = dated if found[2] == "/" else _BEFORE_PERIOD.match(text, found.end())
+    if found[0] in ("24/7", "50/50") or not (found[4] or dated):
         return None
     locale = context.locale.lower().replace("_", "-")
     undecided = locale in ("en", "")
@@ -173,12 +176,12 @@ RULES: Table = [
         _month_and_day,
     ),
     (
-        "0",
+        "- / .",
         r"(?<![\w.])(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d|\.\d)(?:t(?=\d))?",
         lambda found, context: parts.on_date(context, found[1], int(found[2]), int(found[3])),
     ),
     (
-        "0",
+        "/ .",
         r"(?<![\w./])(\d\d?)([/.])(\d\d?)(?:\2(20\d\d|(?<=/)\d\d))?(?![\w/%]|\.\d)",
         _slashed_date,
     ),
@@ -226,14 +229,14 @@ RULES: Table = [
         lambda found, _: parts.clock(24 if found[1] else 12, settled=True),
     ),
     (
-        "am pm a p",
+        "am pm m p",
         rf"(?<![\w.:$])(?P<hour>{_HOUR})(?:[:. ]?(?P<minute>\d\d|thirty|fifteen))? ?"
         r"(?P<half>[ap])(?:m\b|\.m\b\.?|(?<=\d[ap])\b)",
         _clock,
     ),
-    ("0", rf"(?<![\d.:])(?P<hour>\d\d?):(?P<minute>\d\d)(?::00)?(?![\d:]|\.\d){_NO_HALF}", _clock),
+    (":", rf"(?<![\d.:])(?P<hour>\d\d?):(?P<minute>\d\d)(?::00)?(?![\d:]|\.\d){_NO_HALF}", _clock),
     (
-        "0",
+        ". h",
         r"(?<![\w.$£€])(?P<hour>[01]\d|2[0-3])[.h](?P<minute>[0-5][05])"
         rf"(?:(?= ?- ?\d\d\.\d\d\b)|(?<=\d-.....)|(?<=h..)\b){_NO_HALF}",
         _clock,
@@ -241,16 +244,17 @@ RULES: Table = [
     ("clock oclock", rf"\b(?P<hour>{_HOUR}) ?o'?clock{_NO_HALF}{_NO_MINUTE}", _clock),
     (
         f"0 {_HOUR_WORDS}",
-        rf"\b(?={_HOUR})(?:(?<=\bat )|(?<=@)|(?<=@ )|(?<=\baround )|(?<=\bby )|(?<=\bbefore )|"
+        rf"\b(?=[\dotfsen])(?:(?<=\bat )|(?<=@)|(?<=@ )|(?<=\baround )|(?<=\bby )|(?<=\bbefore )|"
         rf"(?<=\buntil )"
-        r"|(?<=day )|(?<=tomorrow )|(?<=tonight )|(?<=\bsay )|(?<=how about )|(?<=\bit to )|"
+        r"|(?<=day )|(?<=day, )|(?<=tomorrow )|(?<=tonight )|(?<=\bsay )|(?<=how about )|"
+        r"(?<=\bit to )|"
         r"(?<=ed to )|(?<=\bmake it ))"
         rf"(?P<hour>{_HOUR})(?:[. ](?P<minute>[0-5][05]|thirty|fifteen|forty.five))?"
         rf"{_NO_COUNT}{_NO_HALF}",
         _clock,
     ),
     (
-        "0",
+        "am pm m :",
         rf"(?=\d){_ALONE}(?P<hour>\d\d?)(?={_TO}\d\d?(?::\d\d| ?[ap]\.?m\b)){_NO_HALF}{_NO_MINUTE}",
         _clock,
     ),
@@ -270,6 +274,11 @@ RULES: Table = [
         _UNITS,
         rf"\b(?:in|within) (?:about |around |the next )?{_LENGTH}",
         lambda found, context: parts.later(context, _length(found), roughly="few" in found[0]),
+    ),
+    (
+        "in",
+        r"\bin (5|10|15|20|30)(?=[!?]|\.?$)",
+        lambda found, context: parts.later(context, timedelta(minutes=int(found[1]))),
     ),
     (
         "from",

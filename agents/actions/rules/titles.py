@@ -17,7 +17,8 @@ _STOP_WORDS = (
 _STOP = frozenset(_STOP_WORDS.split())
 _WORD_BEFORE = Pattern(r"(?<![\w'&:-])([\w'&][\w'&-]{0,24}) $")
 _MORE_NOUNS = Pattern(
-    r"(?: (?:meeting|call|session|class|party|appointment|appt|review|interview|night|sync|lesson"
+    r"(?: (?:meeting|call|session|class|party|appointment|appt|review|dinner|lunch|drinks|interview"
+    r"|night|sync|lesson"
     r"|practice)\b){0,2}"
 )
 _COMPANY = Pattern(r" (?:with|w/|about|re|to(?= [a-z]+ (?:departs|leaves))) (?:the |my |our )?")

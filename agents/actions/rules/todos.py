@@ -15,7 +15,11 @@ _VERBS = (
     "|finalise|chase|contact|ring|phone|push|ship|move|lock|give|provide|deliver|reach out|get back"
     "|run|forwarding|sending|checking|reviewing|sort out"
 )
-_CHINESE_VERBS = "[发交买订写改做填付缴还寄取拿带送查审签传转报催印修补回]|整理|准备|完成|确认|更新|处理|联系|打电话|预约|看[一下看]|续|检|跟进|安排|通知|收|弄|搞|给"
+_CHINESE_VERBS = (
+    "[提发交买订写改做填付缴还寄取拿带送查审签传转报催印修补回]|整理|准备|完成|确认|更新|处理|联系"
+    "|打电话"
+    "|预约|看[一下看]|续|检|跟进|安排|通知|收|弄|搞|给"
+)
 _REMINDER = Bilingual(
     "remind me to|don't forget to|dont forget to|do not forget to|remember to|make sure to"
     "|make sure you|make sure(?= the)|be sure to|todo:|todo|to-do:|to do:|action item:"
@@ -25,9 +29,11 @@ _REMINDER = Bilingual(
 _REQUEST = Bilingual(
     "can you|could you|can u|could u|would you mind|would you|will you|can someone|please|pls|plz"
     "|kindly|need you to"
-    "|you need to|you have to|i'll|i will|ill|we'll|i need to|we need to|need to|i have to|i must"
+    "|you need to|you have to|i'll|i will|will(?= send)|ill|we'll|i need to|we need to|need to"
+    "|i have to|i must"
     "|gotta|have to|must|i should|i promised to|i'd|i'm going to|let me",
-    "麻烦(?<![太很好真不]麻烦)你?|帮我|帮忙|请(?<![申邀]请)(?![问假客教求勿])|劳驾|辛苦你|需要你"
+    "麻烦(?<![太很好真不]麻烦)你?|帮我|帮忙|请(?<![申邀]请)(?![问假客教求勿])|劳驾|辛苦你|辛苦(?=把"
+    "|帮)|需要你"
     "|你把|我[来会得要去]?(?=[\0把])|我[来得]|回头我|我(?:晚点|等下|稍后|待会儿?|一会儿?)|需要|要"
     "(?<=\0要)|得(?<=\0得)",
 )
@@ -39,9 +45,15 @@ _VERB = Pattern(
     r"(?<=have to))))"
 )
 _CHINESE_VERB = Pattern(_CHINESE_VERBS)
-_ERRAND = Pattern(r"(?:pick up|buy|drop off|renew|pay) (?!now|more|it\b)[a-z]")
+_ERRAND = Pattern(
+    r"(?:pick up|buy|drop off|renew|pay|grab some) (?!now|more|it\b)[a-z]|(?:send|email"
+    r"|forward) me |(?:尽快|赶紧|顺[路便]).{0,20}[发买带交取]"
+)
 _PHONING = Pattern(r"call (?!with|w/|is|at|on|me|it)[a-z]")
-_DUE = Bilingual("due(?! to)|deadline|ddl|cutoff", "截止|截至|最晚|最迟|ddl|deadline|到期")
+_DUE = Bilingual(
+    "due(?! to)|deadline|ddl|cutoff|applications close|registration closes",
+    "截止|截至|最晚|最迟|ddl|deadline|到期",
+)
 _BY = Pattern(r"\b(?:by|before|no later than|till|until)(?: the)? $")
 _BY_CHINESE = Pattern(r" ?(?:[之以]?前(?![台往面端])|[之以]?内)")
 _NEEDED = Pattern(r"\b(?:i |we )?(?:need|want|expect)s? (?=the|your|it|that|those|a )")
@@ -84,7 +96,7 @@ def has_deadline(said: Said) -> bool:
 
 def todo(said: Said, *, strict: bool) -> Draft | None:
     when, deadline = said.when, has_deadline(said)
-    if (when and when.past) or _NO_TASK.search(said.live, said.signs):
+    if when and when.past:
         return None
     if strict and not (
         deadline and when and when.has_day and _PERSON.search(said.live, said.signs)
@@ -93,6 +105,8 @@ def todo(said: Said, *, strict: bool) -> Draft | None:
     timeless = said.timeless
     start, confidence = _task_start(said, timeless, deadline=deadline)
     if start is None or (strict and confidence < 0.8):
+        return None
+    if _NO_TASK.search(said.live, said.signs):
         return None
     title, span = _title(said, timeless, start)
     if deadline and (
@@ -105,7 +119,7 @@ def todo(said: Said, *, strict: bool) -> Draft | None:
             whole_span if whole else span,
             min(confidence, 0.65),
         )
-    if len(title) < 2:
+    if len(title) < 2 or (strict and (confidence < 0.8 or "within" in said.signs)):
         return None
     draft = said.draft(TODO, "title", title, confidence, span)
     if when and when.due and (when.has_day or when.has_clock or deadline):
