@@ -17,17 +17,22 @@ from deskstream.schemas.actions import CALENDAR, VAGUE, Draft
 DEFAULT_LENGTH = timedelta(hours=1)
 _PROPOSAL = Bilingual(
     "let's|lets|we should|shall we|can we|could we|should we|want to|wanna|how about|up for|fancy"
-    "|find a time|find time|schedule|set up|grab|free|got a (?:sec|minute|moment)",
+    "|find a time|find time|schedule|set up|love to|like to|be good to|we need|are you|maybe"
+    "|sometime|we could|we can"
+    "|we must|gotta|grab|free|got a (?:sec|minute|moment)",
     "一起|咱们|找个?时间|抽空|约|吧|要不要",
 )
+_LETS = Bilingual(
+    "let's|lets|shall we|can we|could we|we should|find (?:a|some) time", "咱们|找个?时间"
+)
 _ABOUT_IT = Bilingual(
-    "notes|minutes|recording|slides|recap|summary|feedback|hope|love|hate|always|usually|every",
-    "纪要|记录|录像|回放|快乐|总是|经常|好累|真",
+    "notes|minutes|recording|slides|recap|summary|feedback|hope|hate|always|usually|every",
+    "纪要|记录|录像|回放|快乐|总是|经常|好[累困烦]|真",
 )
 _NOT_AN_EVENT = Bilingual(
-    "it's|its|expires|expire|expired|arrive|arrives|arriving|delivery|delivered|ships|open|opens"
-    "|close|closes|closed|rain|snow"
-    "|runs|every|daily|sale|offer|ends|until|valid|renews|will be|usually|always",
+    "expires|expire|expired|arrive|arrives|arriving|delivery|delivered|ships|open|opens"
+    "|close|closes|closed|rain|snow|already"
+    "|daily|sale|offer|ends|valid|renews|usually|always",
     "有效|过期|送达|到期|现在|已经|每[天日]|通常|一般|才|都.{1,5}了|优惠|开售|下雨|下雪",
 )
 
@@ -42,12 +47,13 @@ def appointment(said: Said, *, strict: bool) -> Draft | None:
     whole_day = when.all_day and bool(ALL_DAY.search(timeless, said.signs))
     if strict and not (when.has_day and when.has_clock and (occasion or gathering)):
         return None
+    gathering = gathering or (when.has_day and _LETS.search(timeless, said.signs)) or None
     if not (occasion or gathering or said.moves):
         if not (whole_day or (_is_pinned(said) and _is_a_note(said, timeless))):
             return None
     elif (
         (when.confidence <= VAGUE and not (whole_day or _PROPOSAL.search(said.live, said.signs)))
-        or not (when.has_clock or when.has_day)
+        or not (when.has_clock or when.has_day or _LETS.search(timeless, said.signs))
         or not (when.has_clock or occasion or said.moves or _PROPOSAL.search(said.live, said.signs))
     ):
         return None
@@ -76,7 +82,9 @@ def appointment(said: Said, *, strict: bool) -> Draft | None:
 
 def _is_pinned(said: Said) -> bool:
     kinds = {part.kind for part in said.parts}
-    return bool(said.when and said.when.has_clock and kinds & {"day", "period"})
+    if not (said.when and said.when.has_clock):
+        return False
+    return bool(kinds & {"day", "period"}) or said.live.endswith("at ", 0, said.when.span[0])
 
 
 def _is_a_note(said: Said, timeless: str) -> bool:
@@ -84,5 +92,5 @@ def _is_a_note(said: Said, timeless: str) -> bool:
     words = timeless.replace("\0", " ")
     if any(part.kind == "offset" for part in said.parts):
         return False
-    short = len(words.replace(" ", "")) <= 16 if is_chinese(words) else len(words.split()) <= 7
+    short = len(words.replace(" ", "")) <= 22 if is_chinese(words) else len(words.split()) <= 14
     return short and bool(words.strip(" ,.")) and not _NOT_AN_EVENT.search(said.folded, said.signs)

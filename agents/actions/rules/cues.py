@@ -18,22 +18,24 @@ _ALONE = _DAYS | _words(
     " todo ll ill gotta lmk wdyt thoughts buy renew pay navigate directions heading headed meet"
     " address location venue www http https cancelled canceled cancel cancelling canceling scratch"
     " nevermind nvm postponed code passcode password voucher coupon confirmation u wanna lets due"
-    " deadline grab applications registration"
+    " deadline reminder self grab applications registration"
 )
 _WITH_A_NUMBER = STREET_WORDS | _words(
-    f"{MONTH_WORDS} at am m p by around before until from between st nd rd th min hr hrs h pin otp"
+    f"{MONTH_WORDS} order at am m p"
+    " by around before until from between st nd rd th min hr hrs h pin otp"
     " tracking ref reference number id room moved pushed make say about in verify / : -"
 )
 _PAIRS = [
-    (_words("you someone"), _words("can could would will are do did have think need")),
+    (_words("you someone"), _words("can could would will should mind are do did have think need")),
     (_words("at"), _words("re m one two three four five six seven eight nine ten eleven twelve")),
     (_words("sure"), _words("make be")),
-    (_words("i we"), _words("will should promised need must")),
-    (_words("need head drive walk come"), _words("to")),
+    (_words("i we"), _words("will should promised need must can gonna have got going")),
+    (_words("need needs have head drive walk come"), _words("to")),
+    (_words("after"), _words("lunch work")),
     (_words("let send email forward"), _words("s me")),
     (_words("pick called drop s"), _words("up off")),
     (_words("half quarter o"), _words("past to clock")),
-    (_SPANS, _words("this next end in within")),
+    (_SPANS, _words("this next end in within at")),
 ]
 _PAIRED = frozenset().union(*(first for first, _ in _PAIRS))
 _LABELS = ("where:", "item:", "task:", "to do:", "to-do:")
@@ -46,7 +48,8 @@ _CHINESE = Pattern(
     _CHINESE_DAYS.source
     + "|[\\d二两三四五六七八九十] ?[点點]|一点[半钟]|[请帮码吗哪址约]|[单议账]号|地点|提醒|记得"
     "|别忘|忘记|待办|务必|麻烦"
-    "|辛苦|尽快|赶紧|顺[路便]|怎么[走去]|需要|我[来得把会等稍待一晚]|你把|回头|取消|改[天期]|算了"
+    "|辛苦|尽快|有空|赶紧|顺[路便]|怎么[走去]|需要|我[来得把会等稍待一晚]|你把|回头|取消"
+    "|改[天期]|算了"
     "|作废|不[开办去聚来回在行]"
     "|导航|[打开骑]车|步行|走路|前往|坐[地公]"
     "|[接找回]我|等你|过来|你觉得|怎么样|了没|是不是|有没有|要不要|主题|什么时候|几点|找个?时间"
@@ -72,7 +75,12 @@ def has_cue(folded: str, *, strict: bool) -> bool:
         )
     if not _ALONE.isdisjoint(signs) or (chinese and _CHINESE.search(folded)):
         return True
-    if "?" in folded or ("0" in signs and not _WITH_A_NUMBER.isdisjoint(signs)):
+    if (
+        "?" in folded
+        or "[ ]" in folded
+        or "@ " in folded
+        or ("0" in signs and not _WITH_A_NUMBER.isdisjoint(signs))
+    ):
         return True
     if ":" in folded and any(label in folded for label in _LABELS):
         return True

@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from deskstream.agents.actions.rules import headers
-from deskstream.agents.actions.rules.patterns import Pattern, Span, fold
+from deskstream.agents.actions.rules.occasions import OCCASION
+from deskstream.agents.actions.rules.patterns import Pattern, Span, fold, signs_in
 from deskstream.agents.actions.rules.time_parts import Context
 from deskstream.agents.actions.rules.times_english import MONTH, WEEKDAY
 
@@ -144,12 +145,17 @@ class Page:
             return False, None
         if name := byline["name"]:
             written = self.source[origin : origin + len(name)]
-            if _NOT_A_NAME.search(name.strip()) or (written.isascii() and _is_phrase(written)):
+            if _is_a_topic(name.strip()) or (written.isascii() and _is_phrase(written)):
                 return False, None
         if not byline["day"]:
             return True, None
         dated = headers.written_at(line[byline.start("day") :], self._context)
         return bool(dated), dated
+
+
+def _is_a_topic(name: str) -> bool:
+    """As in "Haircut Friday 3:30 PM", which has the shape of a sender and a stamp."""
+    return bool(_NOT_A_NAME.search(name) or OCCASION.search(name, signs_in(name)))
 
 
 def _is_phrase(name: str) -> bool:
@@ -164,7 +170,7 @@ def _prefix(line: str) -> tuple[int, bool]:
         return 0, False
     found = _PREFIX.match(line)
     assert found
-    if found["name"] and (_NOT_A_NAME.search(found["name"]) or found["name"].count(" ") > 1):
+    if found["name"] and (_is_a_topic(found["name"]) or found["name"].count(" ") > 1):
         return found.start("name"), bool(found["stamp"])
     return found.end(), bool(found["name"] or found["stamp"])
 

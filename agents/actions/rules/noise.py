@@ -20,14 +20,15 @@ _LEVEL = Pattern(r"\b(?:INFO|WARN|ERROR|DEBUG|TRACE|FATAL)\b")
 REPORTED = Bilingual(
     r"according to|spokesman|spokeswoman|spokesperson|officials|minister|president|government"
     r"|senate|parliament|lawmakers"
-    r"|council|police|analysts|investors|reuters|shares|announced|expected(?<=is expected) to"
+    r"|council|police|analysts|investors|reuters|announced|expected(?<=is expected) to"
     r"|expected(?<=are expected) to"
     r"|forecast|showers|high of|highs of|degrees|sunny|cloudy|we're open|we are open|opening hours"
     r"|hours:"
     r"|open (?:daily|mon\w*|from|until)|leaders|councillors|candidates|organisers|organizers"
     r"|forecasters|they will|suppose|such as|for example|e\.g\.|for instance|by default|cron"
     r"|utc daily"
-    r"|posted|published|last (?:seen|updated|edited|modified)|all rights reserved|cookie policy",
+    r"|posted(?= on| by)|published(?= on| by)|last (?:seen|updated|edited|modified)"
+    r"|all rights reserved|cookie policy",
     "据[报悉了统介]|记者|新华社|发言人|消息称|报道|国务院|外交部|气象|气温|多云|[小中大阵暴]雨"
     "|营业时间"
     "|开放时间|例如|比如|默认|示例|发布于|更新于|发表于|股价|系统将|同比|该[市公省国]|宣布|表示[:,]"
@@ -59,18 +60,24 @@ DECLINED = Bilingual(
 )
 _DONE = "finished completed delivered submitted sent paid"
 PAST = Bilingual(
-    r"was(?! (?:thinking|wondering|hoping))|were(?! (?:thinking|wondering|hoping))|went|had(?! "
+    r"was(?! (?:thinking|wondering|hoping|told))|were(?! (?:thinking|wondering|hoping))|went|had"
+    r"(?! "
     r"(?:planned|scheduled|booked))|met|ran"
     r"|ago|already|yesterday|last (?:night|week|month|year|time)|did(?! you| u\b)|came|took|saw"
     r"|spoke"
     r"|missed|attended|ended|started|happened|talked|arrived|discussed|used to|"
-    + "|".join(f"{done}(?<!be {done})(?<!it {done})(?! by)" for done in _DONE.split())
+    + "|".join(
+        f"{done}(?<!be {done})(?<!it {done})(?! by| you an invite| an invite)"
+        for done in _DONE.split()
+    )
     + "|thanks for|thank you for|great (?:meeting|seeing|call|chat|talking)",
     "昨[天晚日]|前天|上个?(?:周|星期|礼拜|月)(?<![晚早马线]上周)|去年|刚才|刚刚|已于|上次"
     "(?![说提约])|那天(?=我"
     "|他|她)"
     "|已经?(?:结束|完成|提交|交|发|开|送达|签收|恢复)|[开交发吃去聊见做][完过]了|结束了"
-    "|[开聊吃等跑]了.{1,4}(?:小时|分钟)|[开聊]了[一半]天|支出|辛苦了",
+    "|[开聊吃等跑]了.{1,4}(?:小时|分钟)|[开聊]了[一半]天|[就才][^,。]{1,4}了|[发寄到来]的"
+    "(?=.{0,3}$)|[开聊讲打]得(?:不错|很|挺|太)|一般|通常|每天|约等于|预计.{0,14}送达|关门|打烊|支出"
+    "|辛苦了",
 )
 CONDITION = Bilingual(
     "if|unless|in case|whether", "如果|要是|如需|如有|若|假如|万一|的话|如不|如无"

@@ -20,7 +20,9 @@ OCCASION = Bilingual(
     "|lunch|dinner|breakfast|brunch|coffee|drinks|beers|pub|bbq|barbecue|picnic|party|potluck"
     "|happy hour|reservation|table for|movie|concert|gig|game|match|practice|rehearsal|recital|yoga"
     "|gym|tennis|soccer|football|badminton|climbing|hike|club|meetup|exam|midterm|defense|defence"
-    "|flight|ceremony|reception|funeral|tour|evening(?<=parents evening)|orientation|event"
+    "|flight|ceremony|reception|funeral|tour|quiz|karaoke|gala|fair|show|screening|tutorial|lab"
+    "|hearing|visa|surgery|scan|fitting|shower|handover|pairing|grooming|swim|run|golf|squash"
+    "|pilates|evening(?<=parents evening)|orientation|event"
     "|invitation|keynote|visit|supper|" + _ALL_DAY_ENGLISH,
     "开个?[^\0,。 ]{0,8}?会(?!儿)|会议(?!室|链接|号|纪要|记录)|(?:组|例|周|月|年|晨|早|晚|站|班|大"
     "|短|长|审|讨|布|动|享|书|流|结|报|唱|乐|讲|通|聚|约|个)会|的会(?![儿不有很员])(?![儿不有很员])"
@@ -34,7 +36,8 @@ GATHERING = Bilingual(
     "meet|catch up|chat|talk|discuss|go over|go through|get together|hang out|see you|see u|see ya"
     "|let's do|we do|we say|lets do|how about|are you free|you free|are you available|works for"
     "|does that work"
-    "|pick you up|come over|come by|swing by|hop on|jump on|touch base|be there|booked|join us",
+    "|pick you up|come over|come by|swing by|hop on|jump on|touch base|regroup|pick this up|on for"
+    "|it is$|be there|booked|join us",
     "见面|碰[个一头面]|集合|讨论|聊[聊一下]|过一?下|过方案|对一下|对齐|沟通|同步|见"
     "(?<![意看再听常可少不]见)(?![到过谅附])|约|聚|接你|有空|可以吗|行吗|吃|出发|参加|开始",
 )

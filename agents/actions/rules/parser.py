@@ -120,6 +120,8 @@ def _belong_together(first: Said, second: Said) -> bool:
         return False
     same_line = before.paragraph == after.paragraph
     if not (occasion or GATHERING.search(first.live, first.signs)):
+        if same_line and first.when and second.when and not has_deadline(first):
+            return True
         return (
             same_line
             and not first.when

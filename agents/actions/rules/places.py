@@ -55,10 +55,11 @@ _BARE_CHINESE = Pattern(
     rf"(?<=[\0, ])((?:(?![开吃见跟和与请有]){_NO_GLUE}){{0,8}}(?:{_SITE})(?<![讲]座)"
     rf"(?!会){_ROOM_NUMBER})"
 )
+_GOING = "navigate directions head heading headed drive driving walk come route way get cab taxi"
 _GO = Bilingual(
-    r"(?:navigate|directions|head(?:ing|ed)?(?: over)?|drive|driving|walk|come(?: over)?|take me"
-    r"|route|how do i get|on my way|get a (?:cab|taxi)) to|meet (?:me|us) (?:at|outside)"
-    r"|pick (?:me|us) up (?:at|from|outside)|(?:we're|we are|i'm|i am) (?:at|outside)",
+    "|".join(f"{word}(?: over)? to" for word in _GOING.split())
+    + "|take me to|meet (?:me|us) (?:at|outside)|pick (?:me|us) up (?:at|from|outside)|find us at"
+    "|drop (?:it|them|me) (?:off )?at|we(?:'re| are) (?:at|outside)|i(?:'m| am) (?:at|outside)",
     "导航[到去至]|(?:开车|打车|步行|走路|骑车|坐地铁|坐公交|直接)[到去来]|送到|前往|[来到去]"
     "(?=.{2,16}(?:接我|找我|怎么[走去]))|(?:我们?|,)在(?=.{2,20}(?:等你|过来))",
 )

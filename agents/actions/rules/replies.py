@@ -12,12 +12,13 @@ _ASKS_FOR_ANSWER = Bilingual(
 )
 _TO_READER = Bilingual(
     "you|your|u|ur|we|anyone|anybody|thoughts|ok|okay|should i|can i|shall i|is it|is the|is that"
-    "|did the|has the|where is|where's|when is|when's|what time|which",
-    "你|您|咱|吗|没|[好行对要]不|(.)不\\1|什么时候|几点|哪|多少|怎么样",
+    "|did the|has the|where is|where's|when is|when's|what time|which|what's|whats|want|any"
+    "|anything|how's|how did|how many|how much",
+    "你|您|咱|吗|没|[好行对要]不|(.)不\\1|什么时候|几点|哪|多少|怎么样|啥|什么",
 )
 _UNMARKED = Bilingual(
     "r u|are you|are u|do you|did you|did u|have you|can you|could you|what do you|when are you",
-    "吗$|[你您].{0,20}(?:什么时候|几点|哪[个里天儿]|怎么样|了没|是不是|有没有|要不要)"
+    "吗$|[你您].{0,20}(?:什么时候|几点|哪[个里天儿]|怎么样|了没|哪了|是不是|有没有|要不要)"
     "|[来去回在行]不[来去回在行]",
 )
 _RHETORICAL = Bilingual(

@@ -8,12 +8,13 @@ from deskstream.streams.redaction import MARK
 _HOST = Pattern(r"(?:https?://)?(?:[\w-]{1,63}\.){1,8}[a-z][\w-]{1,62}(?::\d{1,5})?(?:[/?#]|$)")
 _CODE_NAME = Bilingual(
     "code|passcode|password|pin|otp|tracking|reference|ref|confirmation|meeting id|voucher|coupon"
-    "|order number|booking number|ticket number|case number|account number|invoice number",
+    "|order number|order(?= #)|booking number|ticket number|case number|account number"
+    "|invoice number",
     "(?:验证|校验|动态|取件|取货|提货|取餐|取票|兑换|邀请|优惠|确认|授权|门禁|入会|提取|密)码|单号"
     "|会议号|会议id|订单编号|预订号|账号|口令",
 )
 _NOT_TO_COPY = Pattern(r"\b(?:error|exit|status|return|zip|area|source|response|http|dress|of) $")
-_GLUE = r"(?:[ :#是为-]|\b(?:is|number|no\.|id|code|for (?:[a-z]{1,15} ){1,4}?is)){0,8}"
+_GLUE = r"(?:[ :#是为-]|'s|\b(?:is|number|no\.|id|code|for (?:[a-z]{1,15} ){1,4}?is)){0,8}"
 _CODE = r"(\d{3,4}(?: \d{3,4}){1,2}|[a-z\d][a-z\d_-]{2,38}[a-z\d#])(?![\w@/:%]|\.\w|[年月元点])"
 _TO_VERIFY = Pattern(r"\b(?:use|enter) (\d{4,8}) to verify")
 _AFTER_NAME = Pattern(_GLUE + _CODE)

@@ -26,7 +26,8 @@ _ALONE = r"(?<![\w.:/$#£€¥-])"
 _NO_COUNT = (
     r"(?= ?$| ?[,;!?)\n\0\u3002-\u9fff]|\.(?!\d)| ?- | (?:on|in|at|to|for|with|and|or|then|so|if"
     rf"|today|tonight|tomorrow|tmrw?|this|next|sharp|ish|instead|works?|please|ok|{WEEKDAY}"
-    r"|[ecmp][sd]?t|utc|gmt|till?|until|near|outside|as|not|but|my|your|is|over|via)\b|-?ish)"
+    r"|[ecmp][sd]?t|utc|gmt|till?|until|near|outside|as|not|but|w|we|i|my|your|is|over|via)\b"
+    r"|-?ish)"
 )
 _TO = r" ?(?:-|~|—|to|till?|until|and) ?"
 _PERIODS: dict[str, Period] = {"morning": "morning", "afternoon": "afternoon", "lunchtime": "noon"}
@@ -239,6 +240,11 @@ RULES: Table = [
         ". h",
         r"(?<![\w.$£€])(?P<hour>[01]\d|2[0-3])[.h](?P<minute>[0-5][05])"
         rf"(?:(?= ?- ?\d\d\.\d\d\b)|(?<=\d-.....)|(?<=h..)\b){_NO_HALF}",
+        _clock,
+    ),
+    (
+        "at",
+        rf"(?<=\bat )(?P<hour>0\d|1\d|2[0-3])(?P<minute>00|15|30|45){_NO_COUNT}{_NO_HALF}",
         _clock,
     ),
     ("clock oclock", rf"\b(?P<hour>{_HOUR}) ?o'?clock{_NO_HALF}{_NO_MINUTE}", _clock),

@@ -42,7 +42,8 @@ _TOPIC = Pattern(
 )
 _SEGMENT = Pattern(r"[^\0,。!?;:\n【】()]{2,}")
 _EDGES = Pattern(
-    r"^(?:\W|(?:at|on|from|is|the|in|for|when)\b){0,12}|(?:\W|\b(?:at|on|from|is|in|for)){0,12}$"
+    r"^(?:\W|(?:at|on|from|is|the|in|for|when)\b){0,12}|(?:\W|\b(?:at|on|from|is|in|for"
+    r"|between)){0,12}$"
 )
 
 
@@ -78,7 +79,7 @@ def event_title(
             _chinese_phrase(rest, segment) if chinese else _trimmed(rest, segment),
             GUESS,
         )
-    title = said.text[slice(*span)].strip() if span else ""
+    title = said.text[slice(*span)].strip(" @") if span else ""
     title = _WHOLE_WORDS.get(title, title)
     if not span or len(title) < 2 or title.lower() in ("meet", "table for"):
         named = occasion or gathering

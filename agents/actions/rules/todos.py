@@ -1,6 +1,6 @@
 """Requests, promises, reminders and deadlines."""
 
-from deskstream.agents.actions.rules.occasions import OCCASION
+from deskstream.agents.actions.rules.occasions import GATHERING, OCCASION
 from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, Span, is_chinese
 from deskstream.agents.actions.rules.said import Said
 from deskstream.schemas.actions import TODO, Draft
@@ -13,17 +13,27 @@ _VERBS = (
     "|look at|look over|read|clean|water|feed|cancel|transfer|hand in|turn in|post|mail|deploy|test"
     "|create|set up|make|do|have|reply|respond|remind|collect|apply|proofread|wrap up|finalize"
     "|finalise|chase|contact|ring|phone|push|ship|move|lock|give|provide|deliver|reach out|get back"
-    "|run|forwarding|sending|checking|reviewing|sort out"
+    "|run|[a-z]{3,12}ing(?<!thing)(?= (?:the|my|me|a|this))|sort out"
+)
+# Any other word counts as a verb when an object follows it.
+_OBJECTS = "the|my|your|our|a|an|those|these|some|me|up|out|off|over|down|back|in|his|her|their"
+_NOT_TASKS = (
+    "see|find|let|note|join|meet|attend|come|believe|imagine|excuse|forgive|enjoy|love|like|miss"
+    "|know|think|say|tell|admit|accept|ignore|disregard|hear|try|want|keep|stay|catch|hop|jump|not"
+    "|for|with|and|all|need|been|being|use|enter|visit|follow|reschedule|mind|guess|bet|arrive|show"
 )
 _CHINESE_VERBS = (
-    "[提发交买订写改做填付缴还寄取拿带送查审签传转报催印修补回]|整理|准备|完成|确认|更新|处理|联系"
+    "[提贴倒洗浇喂关扔充退换约找问发交买订写改做填付缴还寄取拿带送查审签传转报催印修补回]|整理|准备"
+    "|完成|确认|更新|处理|联系"
     "|打电话"
     "|预约|看[一下看]|续|检|跟进|安排|通知|收|弄|搞|给"
 )
 _REMINDER = Bilingual(
-    "remind me to|don't forget to|dont forget to|do not forget to|remember to|make sure to"
+    "remind me to|remind me(?= \0)|don't forget to|dont forget to|don't forget(?= (?:your|the) )"
+    "|dont forget(?= (?:y?o?ur|the) )|do not forget to|remember to"
+    "|make sure to"
     "|make sure you|make sure(?= the)|be sure to|todo:|todo|to-do:|to do:|action item:"
-    "|note to self:|task:",
+    "|note to self:|note to self|reminder to|don't let me forget to|task:",
     "提醒我|(?<![我还不只])记得(?![吗么他她那])|别忘[了记]|不要忘[了记]|待办:|务必",
 )
 _REQUEST = Bilingual(
@@ -31,7 +41,9 @@ _REQUEST = Bilingual(
     "|kindly|need you to"
     "|you need to|you have to|i'll|i will|will(?= send)|ill|we'll|i need to|we need to|need to"
     "|i have to|i must"
-    "|gotta|have to|must|i should|i promised to|i'd|i'm going to|let me",
+    "|gotta|have to|must|i should|i promised to|i'd|i gotta|i'm gonna|gonna|i can|i've got to"
+    "|got to|needs to|can anyone|could someone|any chance you could|mind|you should|i'm going to"
+    "|let me",
     "麻烦(?<![太很好真不]麻烦)你?|帮我|帮忙|请(?<![申邀]请)(?![问假客教求勿])|劳驾|辛苦你|辛苦(?=把"
     "|帮)|需要你"
     "|你把|我[来会得要去]?(?=[\0把])|我[来得]|回头我|我(?:晚点|等下|稍后|待会儿?|一会儿?)|需要|要"
@@ -40,21 +52,22 @@ _REQUEST = Bilingual(
 _VERB = Pattern(
     r"(?:[\0 ,]|\b(?:please|pls|also|just|quickly|kindly|maybe|definitely|still|try to|help me"
     r"|go)\b){0,60}"
-    rf"((?:{_VERBS})\b(?! (?:a (?:great|good|nice)|fun|care|it easy|sure|note|in touch|back to work"
+    rf"((?:{_VERBS}|(?!(?:{_NOT_TASKS})\b)(?<=[a-z] )[a-z]{{3,14}}(?= (?:{_OBJECTS})\b))\b(?! (?:a "
+    rf"(?:great|good|nice)|fun|care|it easy|sure|note|in touch|back to work"
     r"|ready|going|some (?:rest|sleep)|there|lost|me\b(?<=call me)|not\b|you\b(?<=do you)|to\b"
     r"(?<=have to))))"
 )
 _CHINESE_VERB = Pattern(_CHINESE_VERBS)
 _ERRAND = Pattern(
     r"(?:pick up|buy|drop off|renew|pay|grab some) (?!now|more|it\b)[a-z]|(?:send|email"
-    r"|forward) me |(?:尽快|赶紧|顺[路便]).{0,20}[发买带交取]"
+    r"|forward) me |\[ \] |(?:尽快|赶紧|顺[路便]|有空把).{0,20}[发买带交取倒了]"
 )
 _PHONING = Pattern(r"call (?!with|w/|is|at|on|me|it)[a-z]")
 _DUE = Bilingual(
-    "due(?! to)|deadline|ddl|cutoff|applications close|registration closes",
+    "due(?! to)|deadline|ddl|cutoff|last day to|applications close|registration closes",
     "截止|截至|最晚|最迟|ddl|deadline|到期",
 )
-_BY = Pattern(r"\b(?:by|before|no later than|till|until)(?: the)? $")
+_BY = Pattern(r"\b(?:by|before|no later than|till|until|before (?:the|our) [a-z]{2,12})(?: the)? $")
 _BY_CHINESE = Pattern(r" ?(?:[之以]?前(?![台往面端])|[之以]?内)")
 _NEEDED = Pattern(r"\b(?:i |we )?(?:need|want|expect)s? (?=the|your|it|that|those|a )")
 _CLAUSE = Pattern(
@@ -67,14 +80,16 @@ _TIME_WITH_GLUE = Pattern(
 _POLITE = Pattern(
     r"\b(?:please|pls|plz|thanks|thx|asap|for me|from you|(?:is |are )?due|deadline|ddl"
     r"|reminder)\b:?"
-    r"|^(?:your|the) |【[^】]{0,12}】|^(?:大家|各位|你们?|您|我|记得|务必|请|帮我|帮忙|要|得|再|先"
+    r"|^(?:your|the|to) |【[^】]{0,12}】|^(?:大家|各位|你们?|您|我|记得|务必|请|帮我|帮忙|要|得"
+    r"|再|先"
     r"|能不能|于|在)+"
     r"|的?(?:截止|截至)(?:日期|时间)?[是为到]?|最[晚迟]|的?(?:ddl|deadline)[是为]?|一下|谢谢"
     r"|[吧哈啊呀哦啦吗呢]+$"
 )
 _VAGUE_OBJECT = Pattern(r"[a-z]+ (?:it|that|this|then|them)\b|[a-z]+$")
 _NO_TASK = Bilingual(
-    "try again|before then|valid for|expires in|sign in|log in|click|tap|your (?:connection"
+    "send an invite|try again|before then|valid for|expires in|sign in|log in|click|tap|your "
+    "(?:connection"
     "|browser)",
     "内有效|重试|请输入|请稍|点击(?!链接)",
 )
@@ -86,7 +101,7 @@ def has_deadline(said: Said) -> bool:
         return False
     start, end = said.when.span
     return bool(
-        _BY.before(said.live, start)
+        _BY.before(said.live, start, 30)
         or _BY_CHINESE.match(said.live, end)
         or said.live[start:end].endswith("内")
         or said.live.startswith(("eod", "within"), start)
@@ -157,6 +172,8 @@ def _task_start(said: Said, timeless: str, *, deadline: bool) -> tuple[int | Non
             return lead, 0.75
         if _VERB.match(timeless) or (chinese and _CHINESE_VERB.search(timeless)):
             return lead, 0.8
+        if not (OCCASION.search(timeless, said.signs) or GATHERING.search(timeless, said.signs)):
+            return lead, 0.6
     elif (said.when and not said.when.has_clock and _PHONING.match(timeless, lead)) or (
         not occasion
         and (_ERRAND.match(timeless, lead) or (said.when and _is_order(timeless, lead)))
@@ -168,7 +185,9 @@ def _task_start(said: Said, timeless: str, *, deadline: bool) -> tuple[int | Non
 def _is_order(timeless: str, lead: int) -> bool:
     if timeless.startswith(("把", "交", "提交"), lead):
         return _acts_on(timeless, lead, len(timeless))
-    return timeless.startswith(("send ", "submit ", "email ", "finish ", "book "), lead)
+    return timeless.startswith(
+        ("send ", "submit ", "email ", "finish ", "book ", "bring ", "return ", "take "), lead
+    )
 
 
 def _acts_on(timeless: str, start: int, end: int) -> bool:
