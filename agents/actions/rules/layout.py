@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from deskstream.agents.actions.rules import headers
-from deskstream.agents.actions.rules.patterns import Pattern, Span, fold
+from deskstream.agents.actions.rules.occasions import OCCASION
+from deskstream.agents.actions.rules.patterns import Pattern, Span, fold, signs_in
 from deskstream.agents.actions.rules.time_parts import Context
 from deskstream.agents.actions.rules.times_english import MONTH, WEEKDAY
 
@@ -21,9 +22,11 @@ _PREFIX = Pattern(
 )
 _NOT_A_NAME = Pattern(
     rf"^(?:{FIELDS})$|\b(?:to-?do|to do|reminder|deadline|due|code|number|no|id|action|task|meeting"
-    r"|call|invitation|interview|review|appointment|lunch|dinner|error|warning|info|debug|note|is|at"
+    r"|call|invitation|interview|review|appointment|lunch|dinner|error|warning|info|debug|note"
+    r"|is|at"
     rf"|example|fixme|pin|ref|reference|here|this|please|today|tomorrow|tonight|{WEEKDAY}|usage"
-    r"|hours|breaking|check|see|sync|party|class|flight|standup|demo|survey|event|offsite)\b"
+    r"|hours|breaking|check|see|sync|party|class|flight|standup|demo|survey|event|offsite|webinar"
+    r"|dentist|doctor|gym|yoga|coffee|exam|workshop|retro|training)\b"
     r"|[待码号会]|提醒|截止|通知|任务|时间|地[址点]|[今明后][天晚早]|周[一二三四五六日]|面试|例如"
 )
 _BYLINE = Pattern(
@@ -31,15 +34,13 @@ _BYLINE = Pattern(
     rf"\[?(?P<day>{headers.DAY},? (?:at )?)?{headers.CLOCK}\]?(?: ?(?:✓+|read|已读|\(edited\)))?"
 )
 _END_STAMP = Pattern(rf"(?:(?<=[.!?。]) |  +){headers.CLOCK}(?: ?✓+)?$| \d\d?:\d\d(?: [ap]m)? ?✓+$")
-_DANGLING = Pattern(
-    r"(?:\b(?:at|the|on|by|to|in|for|and|of|a|an|with|from|is|before|next|this|your|our|my|until)"
-    r"|[,、在于到把和至])$"
-)
+_LINKING_WORDS = "at the on by to in for and of a an with from is before next your our my until"
+_DANGLING = (*(f" {word}" for word in _LINKING_WORDS.split()), *",、在于到把和至")
 _SPLIT_TIME = Pattern(
     r"(?:[上下中][\n]午|[今明后]\n[天晚早]|[周期午]\n[\d一二两三四五六七八九十]|\n点)"
 )
 _DAY_FIRST = Pattern(rf"(?:{WEEKDAY}|{MONTH})\b")
-_SENTENCE_END = Pattern(r"[。！？]+|[.!?]+ +(?=[^ a-z\d])|[!?]+ +")
+_SENTENCE_END = Pattern(r"[。！？][。！？”]{0,8}|\. {1,4}(?=[^ a-z\d])|[!?] {1,4}")
 _ABBREVIATION = Pattern(
     r"\b(?:dr|mrs?|ms|prof|st|ave|rd|rm|no|vs|e\.g|i\.e|[ap]\.m|mon|tues?|wed|thu|thurs|fri|sat)$"
 )
@@ -58,12 +59,12 @@ class Sentence(NamedTuple):
 class Page:
     """`text` has a line for each paragraph, and nothing but what was said."""
 
-    def __init__(self, source: str, context: Context) -> None:
+    def __init__(self, source: str, folded: str, context: Context) -> None:
         self.source, self._context = source, context
         self._starts: list[int] = []
         self._origins: list[int] = []
         self.paragraphs: list[Sentence] = []
-        self.text = self._read(fold(source))
+        self.text = self._read(folded)
         self.folded = fold(self.text)
 
     def origin(self, start: int, end: int) -> Span:
@@ -83,6 +84,8 @@ class Page:
                 start = stop.end()
         if not spans:
             return [paragraph] if end - start <= MAX_SENTENCE else []
+        if spans == [(paragraph.start, end)] and end - paragraph.start <= MAX_SENTENCE:
+            return [paragraph]
         return [
             paragraph._replace(start=since, end=until)
             for since, until in [*spans, (start, end)]
@@ -101,9 +104,11 @@ class Page:
                 previous = ""
                 continue
             origin += whole.index(line[0])
-            since_mail_field = 0 if headers.MAIL_FIELD.match(line) else since_mail_field + 1
-            continues = bool(previous) and bool(_DANGLING.before(previous, len(previous), 7))
-            if not continues and len(line) < 200:
+            since_mail_field = (
+                0 if ":" in line and headers.MAIL_FIELD.match(line) else since_mail_field + 1
+            )
+            continues = previous.endswith(_DANGLING)
+            if not continues and (len(line) < 45 or ":" in line or not since_mail_field):
                 is_header, dated = self._header(line, origin, in_mail=since_mail_field < 3)
                 if is_header or not since_mail_field:
                     said_at, turn, previous = dated or said_at, turn + 1, ""
@@ -140,12 +145,17 @@ class Page:
             return False, None
         if name := byline["name"]:
             written = self.source[origin : origin + len(name)]
-            if _NOT_A_NAME.search(name.strip()) or (written.isascii() and _is_phrase(written)):
+            if _is_a_topic(name.strip()) or (written.isascii() and _is_phrase(written)):
                 return False, None
         if not byline["day"]:
             return True, None
         dated = headers.written_at(line[byline.start("day") :], self._context)
         return bool(dated), dated
+
+
+def _is_a_topic(name: str) -> bool:
+    """As in "Haircut Friday 3:30 PM", which has the shape of a sender and a stamp."""
+    return bool(_NOT_A_NAME.search(name) or OCCASION.search(name, signs_in(name)))
 
 
 def _is_phrase(name: str) -> bool:
@@ -160,7 +170,7 @@ def _prefix(line: str) -> tuple[int, bool]:
         return 0, False
     found = _PREFIX.match(line)
     assert found
-    if found["name"] and (_NOT_A_NAME.search(found["name"]) or found["name"].count(" ") > 1):
+    if found["name"] and (_is_a_topic(found["name"]) or found["name"].count(" ") > 1):
         return found.start("name"), bool(found["stamp"])
     return found.end(), bool(found["name"] or found["stamp"])
 

@@ -3,14 +3,17 @@
 from datetime import datetime
 
 from deskstream.agents.actions.rules import noise, places, replies, snippets
-from deskstream.agents.actions.rules.appointments import GATHERING, OCCASION, appointment
-from deskstream.agents.actions.rules.layout import FIELDS, MAX_SENTENCE, Page
-from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, blanked
+from deskstream.agents.actions.rules.appointments import appointment
+from deskstream.agents.actions.rules.cues import has_cue
+from deskstream.agents.actions.rules.layout import FIELDS, MAX_SENTENCE, Page, Sentence
+from deskstream.agents.actions.rules.occasions import GATHERING, OCCASION
+from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, fold, signs_in
 from deskstream.agents.actions.rules.said import Said, read
 from deskstream.agents.actions.rules.time_parts import Context
 from deskstream.agents.actions.rules.todos import has_deadline, todo
 from deskstream.schemas.actions import CALENDAR, MAX_ACTIONS, MAX_TEXT, TODO, VAGUE, Draft, Message
 
+MAX_MESSAGES = 300
 _FIELD = Pattern(rf"(?:{FIELDS}) ?:")
 _PERSONAL = Bilingual(
     "i|i'm|i'll|me|my|we|we're|we'll|us|our|you|your|let's|lets|please|remember|forget",
@@ -24,14 +27,18 @@ def messages_in(text: str, now: datetime, locale: str, *, strict: bool = False) 
     """`strict` is for documents, web pages and terminals, where little is meant for the reader."""
     try:
         return _messages(text[:MAX_TEXT], Context(now, locale), strict)
-    except OverflowError:
+    except (OverflowError, ValueError):  # a header or a time beyond the calendar's ends
         return []
 
 
 def _messages(text: str, context: Context, strict: bool) -> list[Message]:
-    page = Page(text, context)
+    folded = fold(text)
+    if not has_cue(folded, strict=strict):
+        return []
+    page = Page(text, folded, context)
     found: list[tuple[Said, list[Draft]]] = []
-    for said in _things_said(page, context):
+    strict = strict or _is_a_document(page)
+    for said in _things_said(page, context, strict):
         if found and (said.cancels or said.moves) and _amends(said, *found[-1]):
             earlier, _ = found.pop()
             if not said.when:
@@ -46,22 +53,52 @@ def _messages(text: str, context: Context, strict: bool) -> list[Message]:
     ]
 
 
-def _things_said(page: Page, context: Context) -> list[Said]:
+def _is_a_document(page: Page) -> bool:
+    """Many lines, no speakers, and much that reads as code or news."""
+    paragraphs = page.paragraphs
+    if page.source.count("\n") < 6 or not paragraphs or paragraphs[-1].turn > 1:
+        return False
+    sample = [slice(paragraph.start, paragraph.end) for paragraph in paragraphs[:12]]
+    machine = sum(noise.is_machine_text(page.text[at], page.folded[at]) for at in sample)
+    opening = page.folded[: sample[-1].stop]
+    reported = len(noise.REPORTED.every(opening, signs_in(opening, chinese=False)))
+    return 3 * machine >= len(sample) or reported >= 2
+
+
+def _things_said(page: Page, context: Context, strict: bool) -> list[Said]:
     things: list[Said] = []
+    skipped = None
     for paragraph in page.paragraphs:
+        if not has_cue(page.folded[paragraph.start : paragraph.end], strict=strict):
+            skipped = paragraph
+            continue
         for sentence in page.sentences(paragraph):
-            said = read(page, sentence, context)
-            plain = blanked(said.folded, said.links)
-            if noise.is_machine_text(said.text, plain) or noise.REPORTED.search(plain, said.signs):
+            plain = page.folded[sentence.start : sentence.end]
+            if sentence is not paragraph and not has_cue(plain, strict=strict):
+                skipped = sentence
                 continue
-            if things and _belong_together(things[-1], said):
-                said = _joined(things.pop(), said, context)
-            things.append(said)
+            if len(things) < MAX_MESSAGES and (said := read(page, sentence, context)):
+                # A heading such as "Design review" has no cue until its time follows.
+                heading = skipped and said.when and _heading(page, skipped, said, context)
+                if heading and _belong_together(heading, said):
+                    said = _joined(heading, said, context)
+                elif things and _belong_together(things[-1], said):
+                    said = _joined(things.pop(), said, context)
+                things.append(said)
+            skipped = None
     return things
 
 
+def _heading(page: Page, sentence: Sentence, said: Said, context: Context) -> Said | None:
+    folded = page.folded[sentence.start : sentence.end]
+    if len(folded) > MAX_SENTENCE:
+        return None
+    named = _FIELD.match(said.folded) or OCCASION.search(folded, signs_in(folded, chinese=False))
+    return read(page, sentence, context) if named else None
+
+
 def _joined(first: Said, last: Said, context: Context) -> Said:
-    return read(first.page, last.sentence._replace(start=first.sentence.start), context)
+    return read(first.page, last.sentence._replace(start=first.sentence.start), context) or last
 
 
 def _belong_together(first: Said, second: Said) -> bool:
@@ -70,6 +107,8 @@ def _belong_together(first: Said, second: Said) -> bool:
     if before.turn != after.turn or after.start - before.end > 2 or second.cancels or second.moves:
         return False
     if after.end - before.start > MAX_SENTENCE or first.cancels:
+        return False
+    if not (first.when or second.when or ":" in second.folded):
         return False
     occasion = OCCASION.search(first.live, first.signs)
     kinds = {part.kind for part in first.parts} & {"day", "clock", "offset"}
@@ -81,6 +120,8 @@ def _belong_together(first: Said, second: Said) -> bool:
         return False
     same_line = before.paragraph == after.paragraph
     if not (occasion or GATHERING.search(first.live, first.signs)):
+        if same_line and first.when and second.when and not has_deadline(first):
+            return True
         return (
             same_line
             and not first.when
