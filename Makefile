@@ -21,6 +21,7 @@ bench: system .venv/dev.stamp
 	$(BIN)/python -m bench.pipeline
 	$(BIN)/python -m bench.classification
 	$(BIN)/python -m bench.model_cost
+	$(BIN)/python -m bench.actions
 
 system:
 	@sh .ci/system-packages
