@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from deskstream.agents.words import nearly_same
 from deskstream.infra.errors import Problem
 from deskstream.schemas.directory import Directory, Entry, Task
-from deskstream.schemas.events import DirectoryEdit, DirectorySet
+from deskstream.schemas.events import DirectoryEdit, DirectorySet, TeamTasks
 
 MAX_PROPOSED = 40
 """Of tasks, of behaviors, and of one task's subtasks."""
@@ -20,15 +20,21 @@ E = TypeVar("E", bound=Entry)
 
 
 class History:
-    def __init__(self, events: Iterable[DirectorySet | DirectoryEdit]) -> None:
+    """Its states hold the team's tasks too, under the names that the person has not taken."""
+
+    def __init__(self, events: Iterable[DirectorySet | DirectoryEdit | TeamTasks]) -> None:
         ordered = sorted(events, key=lambda event: (event.arrived, event.at, event.id))
         self._times = [event.arrived for event in ordered]
         self.states = [Directory()]
+        self.own = self.team = Directory()
         for event in ordered:
             if isinstance(event, DirectorySet):
-                self.states.append(event.directory)
+                self.own = event.directory
+            elif isinstance(event, TeamTasks):
+                self.team = event.directory
             else:
-                self.states.append(_edited_if_possible(self.states[-1], event))
+                self.own = _edited_if_possible(self.own, event)
+            self.states.append(_with_team(self.own, self.team) if self.team.tasks else self.own)
 
     @property
     def latest(self) -> Directory:
@@ -36,6 +42,14 @@ class History:
 
     def as_of(self, time: datetime) -> Directory:
         return self.states[bisect_right(self._times, time)]
+
+
+@lru_cache(maxsize=4096)
+def _with_team(own: Directory, team: Directory) -> Directory:
+    taken = [entry for entry in (*own.tasks, *own.behaviors) if not entry.proposed]
+    added = [task for task in team.tasks if not named(taken, task.name)]
+    kept = (task for task in own.tasks if not (task.proposed and named(added, task.name)))
+    return replace(own, tasks=(*kept, *added))
 
 
 @lru_cache(maxsize=4096)

@@ -2,8 +2,8 @@
 
 A runner calls `mark` and saves the state, calls `accept`, and only then acknowledges the events.
 Now and then it calls `close`, publishes the results, and only then saves the new state. Likewise
-it calls `plan`, appends those events to the log and accepts them, and only then saves. Every
-step can be repeated, so a crash between any two does no harm.
+it calls `plan`, appends those events to the log and accepts them, and only then saves. `tidy`
+goes as `close` does. Every step can be repeated, so a crash between any two does no harm.
 """
 
 import logging
@@ -17,17 +17,21 @@ from msgspec.structs import replace
 from deskstream.agents.actions import sightings
 from deskstream.agents.actions.inbox import Inbox
 from deskstream.agents.actions.planner import Planner
+from deskstream.agents.choices import allows_model
+from deskstream.agents.chores import Chores
 from deskstream.agents.learning.teacher import Teachers
 from deskstream.agents.summaries.recompute import Recomputed, Sources, recompute
+from deskstream.agents.team_hours import changed_team_hours
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
-from deskstream.schemas.events import Event, Refused
+from deskstream.schemas.events import Choices, Event, Forget, Refused
 from deskstream.schemas.fields import EPOCH, HOUR
-from deskstream.schemas.results import DeadLetter, Result, Summary
+from deskstream.schemas.results import DeadLetter, Result, Summary1h
 from deskstream.streams.archive import Archive, stamp
+from deskstream.streams.forgotten import Forgotten
 from deskstream.streams.sink import Sink
 from deskstream.streams.windows.grid import floor
-from deskstream.streams.windows.pending import Pending, Range, merged, ranges_of
+from deskstream.streams.windows.pending import Pending, Range, ranges_of
 
 BATCH_TIME = timedelta(hours=48)
 """The person-time that one call to `close` summarises, which bounds its memory."""
@@ -39,7 +43,7 @@ State = Mapping[str, Pending]
 
 
 class Closed(NamedTuple):
-    results: list[Summary]
+    results: Sequence[Result]
     state: dict[str, Pending]
     """For the people whose state changed. An empty one can be dropped."""
 
@@ -50,13 +54,24 @@ class Plans(NamedTuple):
 
 
 class Pipeline:
-    def __init__(self, store: ClickHouse, model_expected: bool) -> None:
+    def __init__(
+        self, store: ClickHouse, model_expected: bool, needs_consent: bool = False
+    ) -> None:
         self.archive = Archive(store)
         self.sink = Sink(store)
-        self.sources = Sources(self.archive, self.sink, Teachers(self.archive), model_expected)
+        self.sources = Sources(
+            self.archive, self.sink, Teachers(self.archive), model_expected, needs_consent
+        )
+        self._chores = Chores(store, self.sources)
+        self._forgotten: Forgotten | None = None
         self.inbox = Inbox(store)
         self._planner = Planner(self.archive, self.sink, model_expected)
         self._store = store
+
+    def start_afresh(self) -> None:
+        """When somebody else may have taken events for the same people."""
+        self.sources.teachers.forget()
+        self._forgotten = None
 
     def mark(self, events: Sequence[Event], state: State) -> dict[str, Pending]:
         """The new state of the people whose windows these events touch."""
@@ -65,14 +80,20 @@ class Pipeline:
             by_user[event.user].append(event)
         marked = {}
         for user, own in by_user.items():
-            if new := Pending(ranges_of(own), unplanned=sightings.ranges_of(own)):
+            new = self._chores.asked_by(own)
+            new.ranges += ranges_of(own)
+            new.unplanned += sightings.ranges_of(own)
+            if new:
                 old = state.get(user) or Pending(published=self.sink.next_revision())
-                ranges, unplanned = old.ranges + new.ranges, old.unplanned + new.unplanned
-                marked[user] = Pending(merged(ranges), old.published, merged(unplanned))
+                marked[user] = old.plus(new)
         return marked
 
     def accept(self, events: Sequence[Event]) -> list[Result]:
         """Stores stamped events for good, and the results that need no window."""
+        if self._forgotten is None:
+            self._forgotten = Forgotten(self.archive.rulings(Forget))
+        self._forgotten.add(event for event in events if isinstance(event, Forget))
+        events = self._forgotten.kept(events)
         self.archive.add([event for event in events if not isinstance(event, Refused)])
         letters = [_dead_letter(event) for event in events if isinstance(event, Refused)]
         self.sink.write(letters)
@@ -84,19 +105,24 @@ class Pipeline:
         if not taken:
             return None
         changes, still_open, progress = self._recompute(taken, now)
-        self.sink.write(changes, above=max(state[user].published for user in taken))
+        hours = [row for row in changes if isinstance(row, Summary1h)]
+        results = [*changes, *changed_team_hours(self.archive, self.sink, hours)]
+        self.sink.write(results, above=max(state[user].published for user in taken))
         self._store.insert("replay_progress", progress)
         published = self.sink.next_revision()
-        hours = sightings.ranges_of_hours(changes, now)
+        unplanned = sightings.ranges_of_hours(hours, now)
         new_state = {
-            user: Pending(
-                merged(left[user] + still_open[user]),
-                published,
-                merged(state[user].unplanned + hours[user]),
+            user: replace(state[user], ranges=left[user], published=published).plus(
+                Pending(still_open[user], unplanned=unplanned[user])
             )
             for user in taken
         }
-        return Closed(changes, new_state)
+        return Closed(results, new_state)
+
+    def tidy(self, state: State, now: datetime) -> Closed | None:
+        """Does one of the chores that can be done. The log must have been read to its end."""
+        results, new_state = self._chores.do_some(state, now)
+        return Closed(results, new_state) if new_state else None
 
     def plan(self, state: State, now: datetime) -> Plans | None:
         """Finds the new cards in one batch of what is due. None if nothing is.
@@ -108,6 +134,12 @@ class Pipeline:
             return None
         spans = {user: [(r.start, r.end) for r in own] for user, own in taken.items()}
         events = self._planner.plan(spans, now)
+        if events:
+            standing = self.archive.standing({event.user for event in events}, Choices, Forget)
+            for event in events:
+                event.provisional &= allows_model(standing[event.user], self.sources.needs_consent)
+            markers = (e for own in standing.values() for e in own if isinstance(e, Forget))
+            events = [e for e in Forgotten(markers).kept(events) if e.offers or e.provisional]
         return Plans(events, {user: replace(state[user], unplanned=left[user]) for user in taken})
 
     def _recompute(self, ranges: dict[str, list[Range]], now: datetime) -> Recomputed:

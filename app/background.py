@@ -6,9 +6,9 @@ from contextlib import closing, contextmanager
 
 from anyio.from_thread import start_blocking_portal
 
-from deskstream.app.api_server import serve_api
+from deskstream.app.api_server import Listeners, serve_api
+from deskstream.app.jobs import together
 from deskstream.app.runners import open_runner
-from deskstream.app.serve import together
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.ports import listen
 from deskstream.infra.settings import Settings
@@ -25,7 +25,10 @@ def agents_meanwhile(settings: Settings, live: bool) -> Iterator[int]:
     ):
 
         async def start() -> asyncio.Task[None]:
-            jobs = [runner.run(live), serve_api(settings, store, listener, runner, quiet=True)]
+            jobs = [
+                runner.run(live),
+                serve_api(settings, store, Listeners(listener), runner, quiet=True),
+            ]
             running = asyncio.create_task(together(jobs))
             running.add_done_callback(lambda _: listener.close())  # or callers would wait for ever
             return running

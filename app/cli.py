@@ -11,11 +11,23 @@ from typing import Annotated, Literal
 import msgspec
 import typer
 
-from deskstream.app.commands import actions, corrections, plan, replay, tasks
-from deskstream.app.commands.options import User, group, user_of
+from deskstream.app.commands import (
+    actions,
+    backups,
+    corrections,
+    forget,
+    joining,
+    operating,
+    plan,
+    replay,
+    tasks,
+    teams,
+)
+from deskstream.app.commands.options import Team, User, group, user_of
 from deskstream.app.terminal import show, warn, write
 from deskstream.infra.errors import Problem
-from deskstream.infra.settings import Settings, load_settings
+from deskstream.infra.settings import Settings, load_settings, team_folder
+from deskstream.schemas.answers import Status, TeamReport
 
 cli = group("Turns desktop activity into a work log that you can trust and query.")
 cli.add_typer(corrections.commands)
@@ -23,6 +35,8 @@ cli.add_typer(replay.commands)
 cli.add_typer(plan.commands)
 cli.add_typer(actions.commands, name="actions")
 cli.add_typer(tasks.commands, name="tasks")
+for module in forget, backups, joining, teams, operating:
+    cli.add_typer(module.commands)
 
 
 @cli.command()
@@ -36,9 +50,12 @@ def demo() -> None:
 @cli.command()
 def up() -> None:
     """Capture this desktop and summarise it, in one process."""
-    from deskstream.app.serve import run_agents
+    from deskstream.app.serve import run_agents, run_capture
 
-    run_agents(load_settings(), with_capture=True)
+    if (settings := load_settings()).membership:
+        run_capture(settings)
+    else:
+        run_agents(settings, with_capture=True)
 
 
 @cli.command()
@@ -58,11 +75,30 @@ def worker() -> None:
 
 
 @cli.command()
-def broker(port: Annotated[int, typer.Option(min=1, max=65535)] = 9092) -> None:
-    """Run one Apache Kafka node on loopback. Needs Java 17 and Maven."""
-    from deskstream.infra.broker import run_broker
+def web() -> None:
+    """Serve the API to a team's desktops, beside any number of workers."""
+    from deskstream.app.serve import run_web
 
-    run_broker(load_settings().folder("broker"), port)
+    run_web(_team_settings("web"))
+
+
+@cli.command()
+def broker(
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 9092.")] = None,
+) -> None:
+    """Run one Apache Kafka node: open on loopback, or secured after `setup`. Needs Java, Maven."""
+    from deskstream.infra.broker import run_broker
+    from deskstream.infra.ports import LOOPBACK
+    from deskstream.infra.team_setup import SECURITY_FILE
+
+    settings = load_settings()
+    if not settings.server:
+        run_broker(settings.folder("broker"), LOOPBACK, port or 9092, "")
+    host, _, own_port = settings.server.kafka.rpartition(":")
+    if port not in (None, int(own_port)):
+        raise Problem(f"the team's desktops expect port {own_port}; leave --port out")
+    security = (team_folder(settings.home) / SECURITY_FILE).read_text()
+    run_broker(settings.folder("broker"), host, int(own_port), security)
 
 
 @cli.command()
@@ -94,6 +130,7 @@ def report(
     day: Annotated[str | None, typer.Option(help="today, yesterday or 2026-03-02.")] = None,
     week: Annotated[str | None, typer.Option(help="Any day of the week.")] = None,
     format: Literal["text", "markdown", "json"] = "text",
+    team: Team = False,
 ) -> None:
     """Where the time went, what was done, blockers, and what is next."""
     from deskstream.app.connect import connect
@@ -102,6 +139,15 @@ def report(
     if day and week:
         raise Problem("give --day or --week, not both")
     settings = load_settings()
+    if team:
+        from deskstream.app.team.render import team_text
+
+        whole = _team_report(settings, user, day or week, bool(week))
+        if format == "json":
+            write(msgspec.json.encode(whole) + b"\n")
+        else:
+            show(team_text(whole, markdown=format == "markdown"))
+        return
     with connect(settings) as operations:
         found = operations.report(settings.user, user, day or week, bool(week))
         people = [] if found.days or found.manual else operations.status(settings.user).people
@@ -120,11 +166,17 @@ def timesheet(
     week: Annotated[str | None, typer.Option(help="Any day of the week.")] = None,
     user: Annotated[str | None, typer.Option(help="Default: everyone.")] = None,
     step: Annotated[int, typer.Option("--round", min=0, max=480, help="Minutes.")] = 0,
+    team: Team = False,
 ) -> None:
     """Hours by person, day and task, as CSV."""
     from deskstream.app.connect import connect
 
     settings = load_settings()
+    if team:
+        from deskstream.app.team.render import team_timesheet
+
+        _write_data(team_timesheet(_team_report(settings, user, week, True), step))
+        return
     with connect(settings) as operations:
         _write_data(operations.timesheet(settings.user, user, week, step))
 
@@ -159,7 +211,6 @@ def status(format: Literal["text", "json"] = "text") -> None:
     """Whether capture and the agents are running, and how fresh the data is."""
     from deskstream.app.connect import connect
     from deskstream.app.render import status_text
-    from deskstream.schemas.answers import Status
     from deskstream.streams.capture.control import Control
 
     settings = load_settings()
@@ -184,6 +235,17 @@ def resume() -> None:
     _set_paused(False)
 
 
+def _team_report(settings: Settings, user: str | None, day: str | None, week: bool) -> TeamReport:
+    from deskstream.app.connect import connect
+
+    with connect(settings) as operations:
+        report = operations.team_report(settings.user, day, week)
+    report.people = [person for person in report.people if user in (None, person.user)]
+    if user and not report.people:
+        raise Problem(f"the team has no {user!r:.80}; `report --team` lists everyone")
+    return report
+
+
 def _write_data(data: bytes, for_people: bool = False) -> None:
     if for_people or sys.stdout.isatty():
         show(data.decode(errors="replace"))
@@ -202,6 +264,8 @@ def _team_settings(command: str) -> Settings:
     settings = load_settings()
     if not settings.kafka:
         raise Problem(f"`{command}` needs DESKSTREAM_KAFKA; with no Kafka, run `deskstream up`")
+    if settings.membership and command != "capture":
+        raise Problem(f"`{command}` runs on the team's servers; on a desktop, run `deskstream up`")
     return settings
 
 

@@ -12,17 +12,23 @@ from deskstream.infra.settings import Settings
 from deskstream.schemas.events import Event
 
 if TYPE_CHECKING:
+    from anyio.from_thread import BlockingPortal
+
     from deskstream.app.operations import Operations
+    from deskstream.streams.log import KafkaLog
 
 Append = Callable[[Sequence[Event]], None]
 
 
 @contextmanager
 def connect(settings: Settings) -> Iterator["Client | Operations"]:
+    if own := settings.membership:
+        yield Client(own.api, own.token, own.ca)
+        return
     home = Home(settings)
     with home.hold() as port:
         if port:
-            yield Client(port, home.token())
+            yield Client.local(port, home.token())
         else:
             with _own_operations(settings) as operations:
                 yield operations
@@ -33,14 +39,14 @@ def connect_to_agents(settings: Settings, *, live: bool) -> Iterator["Client | O
     """For long work. If nothing holds the store, this runs the agents and the API meanwhile."""
     home = Home(settings)
     with ExitStack() as stack:
-        if not home.exclusive:
-            yield stack.enter_context(_own_operations(settings))
+        if settings.membership or not home.exclusive:
+            yield stack.enter_context(connect(settings))
         elif port := stack.enter_context(home.hold()):
-            yield Client(port, home.token())
+            yield Client.local(port, home.token())
         else:
             from deskstream.app.background import agents_meanwhile
 
-            yield Client(stack.enter_context(agents_meanwhile(settings, live)), home.token())
+            yield Client.local(stack.enter_context(agents_meanwhile(settings, live)), home.token())
 
 
 def connect_to_log(settings: Settings) -> AbstractContextManager["Client | Operations"]:
@@ -51,9 +57,15 @@ def connect_to_log(settings: Settings) -> AbstractContextManager["Client | Opera
 @contextmanager
 def event_writer(settings: Settings) -> Iterator[Append]:
     """On leaving, rules have summarised the events (embedded), or Kafka has acknowledged them."""
-    if settings.kafka:
-        with _kafka_writer(settings) as append:
-            yield append
+    if own := settings.membership:
+        from deskstream.streams.privacy import allowed_out
+
+        with connect(settings) as operations:
+            yield lambda events: operations.submit(own.user, [*allowed_out(events, own.sends)])
+    elif settings.kafka:
+        with closing(_KafkaWriter(settings)) as writer:
+            writer.append([])  # a broker that is away is named before any file is read
+            yield writer.append
     else:
         with connect(settings) as operations:
             yield lambda events: operations.submit(settings.user, events)
@@ -86,12 +98,13 @@ def _own_operations(settings: Settings) -> Iterator["Operations"]:
 
     with closing(ClickHouse(settings)) as store:
         if settings.kafka:
+            with closing(_KafkaWriter(settings)) as writer:
 
-            def append(events: Sequence[Event]) -> None:
-                with _kafka_writer(settings) as write:
-                    write(events)
+                def settle() -> None:
+                    if settings.clickhouse:  # or else no worker can run while we hold the store
+                        writer.wait_until_read(store.identity())
 
-            yield Operations(settings, store, append, lambda: None)
+                yield Operations(settings, store, writer.append, settle)
             return
         with asyncio.Runner() as loop:
             runner = EmbeddedRunner(settings, store)
@@ -104,14 +117,27 @@ def _own_operations(settings: Settings) -> Iterator["Operations"]:
             )
 
 
-@contextmanager
-def _kafka_writer(settings: Settings) -> Iterator[Append]:
-    from anyio.from_thread import start_blocking_portal
+class _KafkaWriter(ExitStack):
+    """Connects when it is first used, since most commands only read."""
 
-    from deskstream.streams.log import kafka_log
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self._settings = settings
+        self._open: tuple[BlockingPortal, KafkaLog] | None = None
 
-    with (
-        start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(kafka_log(settings.kafka)) as log,
-    ):
-        yield lambda events: portal.call(log.submit, events)
+    def append(self, events: Sequence[Event]) -> None:
+        if not self._open:
+            from anyio.from_thread import start_blocking_portal
+
+            from deskstream.streams.log import kafka_log
+
+            portal = self.enter_context(start_blocking_portal())
+            opening = portal.wrap_async_context_manager(kafka_log(self._settings))
+            self._open = portal, self.enter_context(opening)
+        portal, log = self._open
+        portal.call(log.submit, events)
+
+    def wait_until_read(self, store_identity: str) -> None:
+        if self._open:
+            portal, log = self._open
+            portal.call(log.wait_until_read, store_identity)

@@ -30,6 +30,8 @@ class Home:
         """False if all state is on servers, so that any number of processes can work."""
 
     def token(self) -> str:
+        if not self._token.exists():
+            replace_durably(self._token, secrets.token_urlsafe(32).encode())
         return self._token.read_text().strip()
 
     def announce(self, port: int) -> None:
@@ -51,8 +53,7 @@ class Home:
         else:
             try:
                 self._port.unlink(missing_ok=True)
-                if not self._token.exists():
-                    replace_durably(self._token, secrets.token_urlsafe(32).encode())
+                self.token()
                 # Inserts pass through temporary files, which a crash must not leave in /tmp.
                 shutil.rmtree(self._settings.folder("tmp"))
                 tempfile.tempdir = str(self._settings.folder("tmp"))

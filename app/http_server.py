@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import socket
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import uvicorn
 from litestar import Litestar
@@ -18,10 +19,15 @@ class _Server(uvicorn.Server):
 
 
 async def serve_http(
-    app: Litestar, listener: socket.socket, stopping: Callable[[], None] = lambda: None
+    app: Litestar,
+    listener: socket.socket,
+    stopping: Callable[[], None] = lambda: None,
+    tls: Path | None = None,
 ) -> None:
     """Runs until cancelled, and then answers the requests that are under way."""
-    server = _Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
+    server = _Server(
+        uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", ssl_certfile=tls)
+    )
     serving = asyncio.create_task(server.serve([listener]))
     try:
         await asyncio.shield(serving)

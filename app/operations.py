@@ -1,39 +1,54 @@
 """All that a person can ask for. The CLI calls these directly, or through the HTTP API."""
 
-import csv
-import io
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import msgspec
+from msgspec.structs import replace
 
 from deskstream.agents.actions.inbox import Inbox
 from deskstream.agents.actions.kinds.calendar import feed
+from deskstream.agents.choices import latest_choices
 from deskstream.agents.directory import History
+from deskstream.agents.eraser import Eraser
+from deskstream.agents.pipeline import Pipeline
 from deskstream.app import report as reports
 from deskstream.app import timesheet as timesheets
 from deskstream.app.replays import Replays
+from deskstream.app.spreadsheet import to_csv
+from deskstream.app.sweeper import sweep_prompts
+from deskstream.app.team.members import Members
+from deskstream.app.team.report import team_report
+from deskstream.app.team.rights import check_member_may_send
 from deskstream.app.times import DAY, days_of
+from deskstream.infra.access import Access
 from deskstream.infra.clickhouse import ClickHouse
+from deskstream.infra.errors import Forbidden
 from deskstream.infra.settings import Settings
 from deskstream.infra.zones import start_of_day, today
 from deskstream.schemas.answers import (
     Card,
+    Consent,
+    Device,
     Difference,
     Estimate,
+    Page,
     Person,
     ReplayProgress,
     ReplayRequest,
     Report,
     SqlFormat,
     StoreStatus,
+    TeamReport,
 )
 from deskstream.schemas.directory import Directory
-from deskstream.schemas.events import Call, Event, Manual, Replay
-from deskstream.schemas.fields import Span
-from deskstream.schemas.results import Summary1h, Summary2min
+from deskstream.schemas.events import Call, Choices, Event, Manual, Replay, TeamTasks
+from deskstream.schemas.fields import TEAM, Span, utc_now
+from deskstream.schemas.results import Summary1h, Summary2min, TeamHour
 from deskstream.streams.archive import Archive
+from deskstream.streams.backup import page_of
+from deskstream.streams.signing import Sender
 from deskstream.streams.sink import S, Sink
 from deskstream.streams.topics import result_type
 
@@ -42,20 +57,22 @@ _FORMATS = {
     "jsonl": "JSONEachRow",
     "csv": "JSONCompactEachRowWithNames",
 }
-_PEOPLE = """
+_WHOSE = "({user:String} = '' OR user = {user:String})"
+_PEOPLE = f"""
     SELECT user, argMax(timezone, window_start) AS timezone, max(window_end) AS summarised_until,
         max(local_date) AS last_day
-    FROM summaries_2min WHERE {user:String} IN ('', user) GROUP BY user ORDER BY user"""
-_COUNTS = """
-    SELECT (SELECT count() FROM events FINAL), (SELECT count() FROM dead_letters),
-        (SELECT count() FROM merge('^summaries_') WHERE provisional)"""
-_LAST_CALL = "SELECT * FROM model_calls WHERE replay = '' ORDER BY at DESC LIMIT 1"
-_USERS = "SELECT DISTINCT toJSONString(user) FROM events WHERE {user:String} IN ('', user)"
+    FROM summaries_2min WHERE {_WHOSE} GROUP BY user ORDER BY user"""
+_COUNTS = f"""
+    SELECT (SELECT count() FROM events FINAL WHERE {_WHOSE}),
+        (SELECT count() FROM dead_letters WHERE {_WHOSE}),
+        (SELECT count() FROM merge('^summaries_') WHERE provisional AND {_WHOSE})"""
+_LAST_CALL = f"SELECT * FROM model_calls WHERE replay = '' AND {_WHOSE} ORDER BY at DESC LIMIT 1"
+_USERS = f"SELECT DISTINCT toJSONString(user) FROM events WHERE {_WHOSE}"
 
 
 @dataclass
 class Operations:
-    """`asker` is the person who asks. They own the store, and so see everyone in it."""
+    """`asker` is the person who asks. An operator sees everyone, and a member themselves."""
 
     settings: Settings
     store: ClickHouse
@@ -63,9 +80,12 @@ class Operations:
     wait_for_summaries: Callable[[], None]
     running: bool = False
     model_busy: Callable[[], bool] = bool
+    device: str = ""
+    """The device of a team's member who asks. Empty for the operator."""
 
     def submit(self, asker: str, events: Sequence[Event]) -> None:
         """Returns once the log has them."""
+        self._check(asker, events)
         self.append(events)
 
     def settle(self, asker: str) -> None:
@@ -73,7 +93,7 @@ class Operations:
         self.wait_for_summaries()
 
     def report(self, asker: str, user: str | None, day: str | None, week: bool) -> Report:
-        user = user or asker
+        user = self._whose(asker, user) or asker
         zone = self._zone(user)
         first, last = days_of(day, week, zone)
         report = Report(user=user, first_day=first, last_day=last, timezone=zone)
@@ -85,55 +105,105 @@ class Operations:
     def timesheet(self, asker: str, user: str | None, week: str | None, step: int) -> bytes:
         """CSV. With no user, everyone's."""
         rows: list[Sequence[object]] = [timesheets.HEADER]
-        for person in sorted(self.store.documents(str, _USERS, {"user": user or ""})):
+        for person in sorted(self.store.documents(str, _USERS, {"user": self._whose(asker, user)})):
             first, last = days_of(week, True, self._zone(person))
             times = self._timesheet(
                 person, self._rows(Summary2min, person, first, last), first, last
             )
             rows += timesheets.rows(person, times, step)
-        return _csv(rows)
+        return to_csv(rows)
+
+    def team_report(self, asker: str, day: str | None, week: bool) -> TeamReport:
+        return team_report(self.store, *days_of(day, week, self._zone(asker)))
 
     def directory(self, asker: str, user: str) -> Directory:
-        return History(Archive(self.store).directory_events(user)).latest
+        """A person's own, or else the team's."""
+        if user == TEAM:
+            return History(Archive(self.store).directory_events(TEAM)).team
+        return History(Archive(self.store).directory_events(self._whose(asker, user))).own
+
+    def set_team_tasks(self, asker: str, directory: Directory) -> None:
+        self._needs_operator("change the team's tasks")
+        now, people = utc_now(), Archive(self.store).users()
+        self.append([TeamTasks(user=user, at=now, directory=directory) for user in (TEAM, *people)])
+
+    def consent(self, asker: str, user: str) -> Consent:
+        user = self._whose(asker, user)
+        choices = latest_choices(Archive(self.store).standing([user], Choices)[user])
+        return (
+            Consent(choices.model, choices.share) if choices else Consent(not self.settings.server)
+        )
+
+    def devices(self, asker: str, user: str | None) -> list[Device]:
+        return Members(self.settings, self.store, self.append).devices(self._whose(asker, user))
+
+    def revoke(self, asker: str, device: str) -> Device:
+        return Members(self.settings, self.store, self.append).revoke(
+            self._whose(asker, None), device
+        )
+
+    def apps(self, asker: str, user: str, start: datetime, end: datetime) -> list[str]:
+        return [*filter(None, Archive(self.store).apps(self._whose(asker, user), (start, end)))]
+
+    def is_erased(self, asker: str, user: str, asked: datetime) -> bool:
+        """Whether the forget marker made at that time has been carried out."""
+        if done := Eraser(self.store).is_done(self._whose(asker, user), asked):
+            sweep_prompts(self.settings, self.store)
+        return done
+
+    def events(self, asker: str, user: str | None, after: str) -> Page:
+        """A page of the archive. With no user, of everyone's."""
+        return page_of(self.store, self._whose(asker, user), after)
+
+    def restore(self, asker: str, events: Sequence[Event]) -> None:
+        """Archives events from a backup, with the times at which they first arrived."""
+        self._needs_operator("restore a backup")
+        Pipeline(self.store, model_expected=False).accept(events)
 
     def cards(self, asker: str, user: str, statuses: Sequence[str], key: str = "") -> list[Card]:
-        return Inbox(self.store).cards(user, statuses, key)
+        return Inbox(self.store).cards(self._whose(asker, user), statuses, key)
 
     def calendar(self, asker: str, user: str) -> bytes:
         """The confirmed events, as iCalendar."""
         return feed(self.cards(asker, user, ("confirmed", "done")))
 
     def plan_replay(self, asker: str, request: ReplayRequest) -> list[Replay]:
-        return self._replays().plan(request)
+        return self._replays().plan(replace(request, user=self._whose(asker, request.user)))
 
     def estimate_replay(self, asker: str, plan: list[Replay]) -> Estimate:
+        self._check(asker, plan)
         return self._replays().estimate(plan)
 
     def compare_replay(self, asker: str, plan: list[Replay]) -> list[Difference]:
+        self._check(asker, plan)
         differences, calls = self._replays().differences(plan)
         self.append(calls)
         return differences
 
     def replay_progress(self, asker: str, replay: str) -> ReplayProgress:
-        return self._replays().progress(replay)
+        return self._replays().progress(replay, self._whose(asker, None))
 
     def sql(self, asker: str, query: str, format: SqlFormat) -> bytes:
-        answer = self.store.read_only(query, _FORMATS[format])
+        login = Access(self.store).login_of(asker) if self.device else ""
+        answer = self.store.read_only(query, _FORMATS[format], login)
         if format != "csv":
             return answer
-        return _csv(
+        return to_csv(
             msgspec.json.Decoder(list[object]).decode_lines(answer.decode(errors="replace"))
         )
 
     def results(self, asker: str, topic: str, after: int) -> bytes:
         """A page of the results above a revision, oldest first, as JSON Lines."""
-        page = Sink(self.store).revised_after(result_type(topic), after, None)
+        kind = result_type(topic)
+        users = [asker] if self.device and kind is not TeamHour else None
+        page = Sink(self.store).revised_after(kind, after, users)
         return msgspec.json.Encoder().encode_lines(page)
 
     def status(self, asker: str) -> StoreStatus:
         busy = self.model_busy()
-        events, dead, awaiting = map(int, self.store.raw(_COUNTS, None, "TSV").split())
-        calls = self.store.rows(Call, _LAST_CALL)
+        whose = {"user": self._whose(asker, None)}
+        events, dead, awaiting = map(int, self.store.raw(_COUNTS, whose, "TSV").split())
+        calls = self.store.rows(Call, _LAST_CALL, whose)
         midnight = start_of_day(today(zone := self.settings.zone()), zone)
         return StoreStatus(
             runner=f"Kafka at {self.settings.kafka}" if self.settings.kafka else "embedded",
@@ -147,11 +217,28 @@ class Operations:
             model_busy=busy,
             tokens_today=Archive(self.store).tokens_spent(asker, "", midnight),
             daily_tokens=self.settings.daily_tokens,
-            people=self.store.rows(Person, _PEOPLE, {"user": ""}),
+            people=self.store.rows(Person, _PEOPLE, whose),
+            now=utc_now(),
         )
 
+    def _whose(self, asker: str, user: str | None) -> str:
+        """The person whose data may be read. Empty for everyone's."""
+        if self.device and user and user != asker:
+            raise Forbidden(f"only {user} sees that; `--team` shows what teammates share")
+        return asker if self.device else user or ""
+
+    def _check(self, asker: str, events: Iterable[Event]) -> None:
+        if self.device:
+            check_member_may_send(Sender(asker, self.device), events)
+
+    def _needs_operator(self, deed: str) -> None:
+        if self.device:
+            raise Forbidden(f"only the team's operator may {deed}")
+
     def _replays(self) -> Replays:
-        return Replays(self.settings, self.store)
+        return Replays(
+            replace(self.settings, model="") if self.device else self.settings, self.store
+        )
 
     def _zone(self, user: str) -> str:
         known = self.store.rows(Person, _PEOPLE, {"user": user})
@@ -171,16 +258,3 @@ class Operations:
 def _around(first: date, last: date) -> Span:
     """Holds these days in any zone."""
     return start_of_day(first - DAY, "UTC"), start_of_day(last + 2 * DAY, "UTC")
-
-
-def _csv(rows: Iterable[Sequence[object]]) -> bytes:
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(map(_cell, row) for row in rows)
-    return out.getvalue().encode()
-
-
-def _cell(value: object) -> str:
-    if not isinstance(value, str):
-        return "" if value is None else msgspec.json.encode(value).decode()
-    # A spreadsheet would run a window title that starts like a formula.
-    return f"'{value}" if value.lstrip(" ").startswith(tuple("=+-@\t\r")) else value

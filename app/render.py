@@ -1,6 +1,5 @@
 """Reports and status, for people to read."""
 
-import re
 from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from rich.cells import cell_len, set_cell_size
 
 from deskstream.agents.summaries.phrases import PHRASES
+from deskstream.app.layout import duration, escaped, one_line
 from deskstream.infra.zones import zone_named
 from deskstream.schemas.answers import Part, Report, Status
 from deskstream.schemas.directory import Directory, Entry
@@ -56,19 +56,11 @@ _WORDS: dict[Language, _Words] = {
         "25 分钟以上的连续工作共 {}。最长一段：{}，{}。任务切换：{} 次",
     ),
 }
-_MARKUP = re.compile(r"([\\`*_\[\]<>|~&!#])")
-
-
-def duration(seconds: float) -> str:
-    if seconds < 59.5:
-        return f"{round(seconds)}s"
-    hours, minutes = divmod(round(seconds / 60), 60)
-    return f"{hours}h {minutes:02}m" if hours else f"{minutes}m"
 
 
 def report_text(report: Report) -> str:
     def bars(rows: list[tuple[int, Part]]) -> list[str]:
-        names = [f"{'  ' * depth}{_one_line(part.name)}" for depth, part in rows]
+        names = [f"{'  ' * depth}{one_line(part.name)}" for depth, part in rows]
         width = min(NAME_CELLS, max(map(cell_len, names)))
         longest = max(part.seconds for _, part in rows) or 1
         return [
@@ -77,14 +69,14 @@ def report_text(report: Report) -> str:
             for name, (depth, part) in zip(names, rows, strict=True)
         ]
 
-    return _report(report, "{}", "{}", bars, lambda item: f"  - {_one_line(item)}")
+    return _report(report, "{}", "{}", bars, lambda item: f"  - {one_line(item)}")
 
 
 def report_markdown(report: Report) -> str:
     def bullets(rows: list[tuple[int, Part]]) -> list[str]:
-        return [f"{'  ' * n}- {_escaped(p.name)}: {duration(p.seconds)}" for n, p in rows]
+        return [f"{'  ' * n}- {escaped(p.name)}: {duration(p.seconds)}" for n, p in rows]
 
-    return _report(report, "# {}\n", "## {}\n", bullets, lambda i: f"- {_escaped(i)}", _escaped)
+    return _report(report, "# {}\n", "## {}\n", bullets, lambda i: f"- {escaped(i)}", escaped)
 
 
 def _report(
@@ -134,10 +126,11 @@ def _report(
 def directory_text(directory: Directory) -> str:
     def line(entry: Entry, indent: str) -> str:
         notes = ["done" * entry.done, "proposed by the model" * entry.proposed]
-        notes.append(f"due {_one_line(entry.due)}" if entry.due else "")
+        notes.append(f"due {one_line(entry.due)}" if entry.due else "")
+        notes.append(f"also: {', '.join(entry.aliases)}" if entry.aliases else "")
         notes.append(f"match: {', '.join(entry.match)}" if entry.match else "")
         said = "; ".join(filter(None, notes))
-        return f"{indent}{_one_line(entry.name)}{f'  ({said})' if said else ''}\n"
+        return f"{indent}{one_line(entry.name)}{f'  ({said})' if said else ''}\n"
 
     tasks = [
         text
@@ -182,16 +175,8 @@ def status_text(status: Status) -> str:
         for person in pipeline.people:
             until = _local(person.summarised_until, person.timezone)
             rows.append(("Person", f"{person.user}, summarised until {until:%Y-%m-%d %H:%M %Z}"))
-    return "".join(f"{name:<13}{_one_line(value)}\n" for name, value in rows)
+    return "".join(f"{name:<13}{one_line(value)}\n" for name, value in rows)
 
 
 def _local(time: datetime, zone: str) -> datetime:
     return time.astimezone(zone_named(zone))
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\1", _one_line(text))

@@ -40,14 +40,15 @@ _EXTENTS = """
     SELECT user, argMax(timezone, (hour, strength)) AS timezone,
         min(hour) AS first, max(hour) AS last
     FROM zone_claims WHERE {user:String} IN ('', user) GROUP BY user ORDER BY user"""
-_UNTIL = "SELECT * FROM replay_progress FINAL WHERE replay = {id:String}"
-_COUNTS = """
-    SELECT (SELECT count() FROM merge('^summaries_') WHERE replay = {id:String}),
+_OWN = "replay = {id:String} AND {user:String} IN ('', user)"
+_UNTIL = f"SELECT * FROM replay_progress FINAL WHERE {_OWN}"
+_COUNTS = f"""
+    SELECT (SELECT count() FROM merge('^summaries_') WHERE {_OWN}),
         countIf(outcome != 'over_budget'), countIf(outcome NOT IN ('ok', 'over_budget')),
         sum(prompt_tokens + completion_tokens)
-    FROM model_calls WHERE replay = {id:String}"""
-_LAST_CALLS = """
-    SELECT * FROM model_calls WHERE replay = {id:String}
+    FROM model_calls WHERE {_OWN}"""
+_LAST_CALLS = f"""
+    SELECT * FROM model_calls WHERE {_OWN}
     ORDER BY outcome = 'over_budget' DESC, at DESC LIMIT 4"""
 
 
@@ -141,8 +142,9 @@ class Replays:
 
         return asyncio.run(compare()), calls
 
-    def progress(self, name: str) -> ReplayProgress:
-        parameters = {"id": name}
+    def progress(self, name: str, user: str) -> ReplayProgress:
+        """With no user, everyone's."""
+        parameters = {"id": name, "user": user}
         until = {p.user: p.until for p in self.store.rows(Progress, _UNTIL, parameters)}
         awaiting, calls, failed, tokens = map(
             int, self.store.raw(_COUNTS, parameters, "TSV").split()
@@ -159,7 +161,7 @@ class Replays:
     ) -> Iterator[tuple[Summary | None, Summary]]:
         """Each window as it is stored, and as rules and recorded replies would write it."""
         archive, sink, now = Archive(self.store), Sink(self.store), utc_now()
-        sources = Sources(archive, sink, Teachers(archive), model_expected=False)
+        sources = Sources(archive, sink, Teachers(archive), False, bool(self.settings.server))
         supposed = [msgspec.structs.replace(replay, arrived=now)]
         start, changed = replay.start, 0
         while start < replay.end and not 0 < enough <= changed:

@@ -1,37 +1,50 @@
-"""The long-running commands: `up`, `worker` and `capture`."""
+"""The long-running commands: `up`, `worker`, `web` and `capture`."""
 
-import asyncio
 import contextlib
-import signal
-import socket
-from collections.abc import AsyncIterator, Coroutine
-from typing import TYPE_CHECKING, Any
+from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING
 
 from deskstream.app.home import Home
+from deskstream.app.jobs import Job, together, until_signalled
 from deskstream.infra.errors import Problem, Unavailable
 from deskstream.infra.ports import listen
 from deskstream.infra.settings import Settings
 from deskstream.schemas.events import Submit
 
 if TYPE_CHECKING:
+    from deskstream.app.api_server import Listeners
     from deskstream.infra.clickhouse import ClickHouse
     from deskstream.streams.capture.service import Connect
 
-Job = Coroutine[Any, Any, Any]
-
 
 def run_agents(settings: Settings, with_capture: bool) -> None:
+    from deskstream.app.api_server import Listeners, listeners
     from deskstream.infra.clickhouse import ClickHouse
 
     home = Home(settings)
     with home.hold() as port, contextlib.ExitStack() as stack:
         if port:
             raise Problem(f"deskstream is already running for {settings.home}, on port {port}")
-        api = None
-        if home.exclusive:
-            api = stack.enter_context(listen(settings.port, "DESKSTREAM_PORT"))
+        api = stack.enter_context(listeners(settings)) if home.exclusive else Listeners()
         store = stack.enter_context(contextlib.closing(ClickHouse(settings)))
-        _until_signalled(_agents(settings, store, api, with_capture))
+        until_signalled(_agents(settings, store, api, with_capture))
+
+
+def run_web(settings: Settings) -> None:
+    from deskstream.app.api_server import listeners, serve_api
+    from deskstream.app.runners import OtherWorkers
+    from deskstream.infra.clickhouse import ClickHouse
+    from deskstream.streams.log import kafka_log
+
+    async def serve() -> None:
+        async with kafka_log(settings) as event_log:
+            workers = OtherWorkers(event_log, store)
+            await together([serve_api(settings, store, api, workers), *_metrics(settings, store)])
+
+    if Home(settings).exclusive:
+        raise Problem("`web` needs DESKSTREAM_CLICKHOUSE; with no server, `worker` serves the API")
+    with listeners(settings) as api, contextlib.closing(ClickHouse(settings)) as store:
+        until_signalled(serve())
 
 
 def run_capture(settings: Settings) -> None:
@@ -40,12 +53,12 @@ def run_capture(settings: Settings) -> None:
 
     @contextlib.asynccontextmanager
     async def connect() -> AsyncIterator[Submit]:
-        async with kafka_log(settings.kafka) as event_log:
+        async with kafka_log(settings) as event_log:
             yield event_log.submit
 
     if not settings.activitywatch_port:
         open_desktop().close()
-    _until_signalled(_capture(settings, connect))
+    until_signalled(_capture(settings, connect))
 
 
 async def _capture(settings: Settings, connect: "Connect") -> None:
@@ -74,39 +87,24 @@ def _has_desktop() -> bool:
 
 
 async def _agents(
-    settings: Settings, store: "ClickHouse", api: socket.socket | None, with_capture: bool
+    settings: Settings, store: "ClickHouse", api: "Listeners", with_capture: bool
 ) -> None:
+    from deskstream.app.api_server import serve_api
     from deskstream.app.runners import open_runner
+    from deskstream.app.sweeper import keep_sweeping
 
     async with open_runner(settings, store) as runner:
-        jobs: list[Job] = [runner.run()]
-        if api:
-            from deskstream.app.api_server import serve_api
-
+        jobs: list[Job] = [runner.run(), keep_sweeping(settings, store), *_metrics(settings, store)]
+        if any(api):
             jobs.append(serve_api(settings, store, api, runner))
         if with_capture:
             jobs.append(_capture(settings, lambda: contextlib.nullcontext(runner.submit)))
         await together(jobs)
 
 
-async def together(jobs: list[Job]) -> None:
-    """If one ends, all do. They stop last to first, so capture's last events find a runner."""
-    tasks = [asyncio.create_task(job) for job in jobs]
-    try:
-        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-        ended.pop().result()
-    finally:
-        for task in reversed(tasks):
-            task.cancel()
-            await asyncio.wait([task])
+def _metrics(settings: Settings, store: "ClickHouse") -> list[Job]:
+    if not settings.metrics:
+        return []
+    from deskstream.app.metrics import serve_metrics
 
-
-def _until_signalled(job: Job) -> None:
-    async def main() -> None:
-        task, loop = asyncio.create_task(job), asyncio.get_running_loop()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
-        with contextlib.suppress(asyncio.CancelledError):
-            await task
-
-    asyncio.run(main())
+    return [serve_metrics(settings, store)]

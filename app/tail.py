@@ -1,4 +1,4 @@
-"""Follows a result topic: on Kafka itself, or in the embedded store."""
+"""Follows a result topic: on Kafka itself, or in the store."""
 
 import time
 
@@ -8,17 +8,19 @@ from deskstream.app.connect import connect
 from deskstream.app.home import Home
 from deskstream.app.terminal import write
 from deskstream.infra.settings import Settings
-from deskstream.streams.topics import ALL, result_topic
+from deskstream.infra.team import Cluster
+from deskstream.streams.topics import RETENTION, result_topic
 
 POLL_SECONDS = 0.5
+TEAM_POLL_SECONDS = 3
 
 
 def tail(settings: Settings, name: str, new: bool, follow: bool) -> None:
     topic = result_topic(name)
-    if settings.kafka:
+    if settings.kafka and not settings.membership:
         import asyncio
 
-        asyncio.run(_tail_kafka(settings.kafka, topic, new, follow))
+        asyncio.run(_tail_kafka(settings.cluster(), topic, new, follow))
         return
     after = time.time_ns() // 1000 if new else 0
     home = Home(settings)
@@ -32,14 +34,16 @@ def tail(settings: Settings, name: str, new: bool, follow: bool) -> None:
             after = msgspec.json.decode(page.splitlines()[-1])["revision"]
         elif not follow:
             return
+        elif settings.membership:
+            time.sleep(TEAM_POLL_SECONDS)
         else:
             while home.changed_at() == seen:
                 time.sleep(POLL_SECONDS)
 
 
-async def _tail_kafka(servers: str, topic: str, new: bool, follow: bool) -> None:
+async def _tail_kafka(cluster: Cluster, topic: str, new: bool, follow: bool) -> None:
     from deskstream.infra import kafka
 
-    await kafka.ensure_topics(servers, ALL)
-    async for lines in kafka.read_topic(servers, topic, new=new, follow=follow):
-        write(lines)
+    await kafka.ensure_topics(cluster, RETENTION)
+    async for records in kafka.read_topic(cluster, topic, new=new, follow=follow):
+        write(b"".join(record.value + b"\n" for record in records))

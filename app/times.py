@@ -4,8 +4,8 @@ import re
 from datetime import date, datetime, timedelta
 
 from deskstream.infra.errors import Problem
-from deskstream.infra.zones import start_of_day, today
-from deskstream.schemas.fields import FOREVER, utc_now
+from deskstream.infra.zones import start_of_day, today, zone_named
+from deskstream.schemas.fields import FOREVER, Span, utc_now
 from deskstream.streams.intake import read_time
 
 DAY = timedelta(days=1)
@@ -30,6 +30,16 @@ def moment(option: str, text: str, zone: str, *, end: bool = False, on: str = "t
     if found and (day := _day(found[1] or on, zone)):
         text = f"{day}T{found[2]:0>2}:{found[3]}"
     return read_time(option, text, zone, FOREVER)
+
+
+def span_of(start: str, end: str, zone: str) -> Span:
+    """From --from and --to, and no further than now."""
+    low = moment("--from", start, zone)
+    day = low.astimezone(zone_named(zone)).date()
+    high = min(moment("--to", end, zone, end=True, on=str(day)), utc_now())
+    if low >= high:
+        raise Problem("--from must be before --to, and in the past")
+    return low, high
 
 
 def _day(text: str, zone: str) -> date | None:

@@ -1,4 +1,4 @@
-"""One real Apache Kafka node on loopback, run from its Maven artifacts."""
+"""One real Apache Kafka node, run from its Maven artifacts."""
 
 import base64
 import logging
@@ -7,26 +7,29 @@ import shutil
 import subprocess
 import tempfile
 import uuid
+from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 import platformdirs
 import xxhash
 from filelock import FileLock
 
 from deskstream.infra.errors import Problem
-from deskstream.infra.ports import LOOPBACK, free_port, listen
+from deskstream.infra.ports import LOOPBACK, bind_address, free_port, listen
 
 log = logging.getLogger(__name__)
 
 PROPERTIES = """\
 process.roles=broker,controller
 node.id=1
-controller.quorum.voters=1@{host}:{controller_port}
+controller.quorum.voters=1@{loopback}:{controller_port}
 controller.listener.names=CONTROLLER
-listeners=PLAINTEXT://{host}:{port},CONTROLLER://{host}:{controller_port}
-log.dirs=log
+listeners={listeners},CONTROLLER://{loopback}:{controller_port}
+advertised.listeners={advertised}
+inter.broker.listener.name={inner}
+log.dirs={folder}
 auto.create.topics.enable=false
 group.initial.rebalance.delay.ms=0
 offsets.topic.num.partitions=4
@@ -41,21 +44,46 @@ log.flush.interval.messages=1
 JAVA_OPTIONS = ("-Xmx768m", "-XX:+UseSerialGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn")
 
 
-def run_broker(folder: Path, port: int) -> NoReturn:
-    """Becomes the broker's process, so that signals reach it."""
-    listen(port, "--port").close()
+class Listener(NamedTuple):
+    name: str
+    bind: str
+    host: str
+    port: int
+
+
+def node_properties(listeners: Sequence[Listener], controller_port: int, folder: str) -> str:
+    """The node reaches itself by the last listener."""
+    return PROPERTIES.format(
+        loopback=LOOPBACK,
+        controller_port=controller_port,
+        listeners=",".join(f"{one.name}://{one.bind}:{one.port}" for one in listeners),
+        advertised=",".join(f"{one.name}://{one.host}:{one.port}" for one in listeners),
+        inner=listeners[-1].name,
+        folder=folder,
+    )
+
+
+def run_broker(folder: Path, host: str, port: int, security: str) -> NoReturn:
+    """With no security settings, it takes anybody on loopback."""
+    bind = bind_address(host)
+    listen(port, "--port", bind).close()
+    listener = Listener("TEAM" if security else "PLAINTEXT", bind, host, port)
+    properties = node_properties([listener], free_port(), "log")
+    log.info("Starting Kafka at %s:%d", host, port)
+    become_node(folder, properties + security, uuid.uuid4())
+
+
+def become_node(folder: Path, properties: str, cluster: uuid.UUID) -> NoReturn:
+    """Turns into the broker's process, so that signals reach it. `cluster` names a new one."""
     java = [_program("java", "Java 17 or later"), *JAVA_OPTIONS, "-cp", f"{_jars()}/*"]
     os.chdir(folder)
-    properties = "server.properties"
-    Path(properties).write_text(
-        PROPERTIES.format(host=LOOPBACK, port=port, controller_port=free_port())
-    )
+    file = "server.properties"
+    Path(file).write_text(properties)
     if not Path("log/meta.properties").exists():
-        cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-        storage = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster}", "-c", properties]
+        name = base64.urlsafe_b64encode(cluster.bytes).decode().rstrip("=")
+        storage = ["kafka.tools.StorageTool", "format", f"--cluster-id={name}", "-c", file]
         _run([*java, *storage], "Kafka could not format its storage (it needs Java 17 or later)")
-    log.info("Starting Kafka. Use it with DESKSTREAM_KAFKA=%s:%d", LOOPBACK, port)
-    os.execv(java[0], [*java, "kafka.Kafka", properties])
+    os.execv(java[0], [*java, "kafka.Kafka", file])
 
 
 def _jars() -> Path:

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache, cached_property
 from importlib import resources
 from typing import Any, TypeVar
@@ -14,6 +14,7 @@ import msgspec
 from clickhouse_connect.driver import Client
 from clickhouse_connect.driver.exceptions import ClickHouseError, OperationalError
 
+from deskstream.infra.engine_config import engine_config
 from deskstream.infra.errors import Problem, Unavailable
 from deskstream.infra.settings import Settings
 
@@ -30,6 +31,7 @@ SETTINGS: dict[str, Any] = {
     "input_format_parallel_parsing": 0,
     "output_format_parallel_formatting": 0,
     "max_block_size": 4096,  # rows are wide, and a block is held several times over
+    "max_query_size": 16 << 20,  # a batch can name thousands of people
     "session_timezone": "UTC",
 }
 MAX_QUERY_SECONDS = 120
@@ -101,8 +103,12 @@ class ClickHouse:
                 block = _encoder.encode_lines(rows)
                 self._client.raw_insert(table, insert_block=block, fmt="JSONEachRow")
 
-    def read_only(self, sql: str, fmt: str) -> bytes:
-        """Runs one statement that somebody typed."""
+    def execute(self, sql: str, parameters: Parameters | None = None) -> None:
+        with self._errors():
+            self._client.command(sql, dict(parameters or {}))
+
+    def read_only(self, sql: str, fmt: str, login: str = "") -> bytes:
+        """Runs one statement that somebody typed, with the rights of `login` if there is one."""
         # The engine's own parser strips comments and literals, and refuses a second statement.
         parse = "SELECT formatQuerySingleLine({sql:String}) AS sql_, normalizeQuery(sql_)"
         statement, shape = msgspec.json.decode(self.raw(parse, {"sql": sql}, "JSONCompactEachRow"))
@@ -112,7 +118,9 @@ class ClickHouse:
             raise Problem(f"SQL cannot touch files here; leave out `{found[0]}`, also as a name")
         if re.search(r" FORMAT \w+( SETTINGS .*)?$", shape):
             raise Problem("leave FORMAT out of the query, and choose one with --format")
-        with self._reader_lock, self._errors():
+        with nullcontext() if self._url else self._reader_lock, self._errors():
+            if login:
+                return self._deputy.raw_query(f"EXECUTE AS `{login}` {statement}", fmt=fmt)
             return self._reader.raw_query(statement, fmt=fmt)
 
     def cancel_reads(self) -> None:
@@ -126,8 +134,8 @@ class ClickHouse:
         return self.raw(sql, None, "TSVRaw").decode()[:8]
 
     def close(self) -> None:
-        if "_reader" in self.__dict__:
-            self._reader.close()
+        for name in self.__dict__.keys() & {"_reader", "_deputy"}:
+            getattr(self, name).close()
         self._client.close()
 
     @cached_property
@@ -137,18 +145,30 @@ class ClickHouse:
         client.set_client_setting("readonly", 1)
         return client
 
+    @cached_property
+    def _deputy(self) -> Client:
+        """A read-only session cannot act as another user, so that user's own role is read-only."""
+        client = self._connect(READ_ONLY)
+        client.database = self.database
+        return client
+
     def _connect(self, more: Parameters | None = None) -> Client:
         settings = {**SETTINGS, **(more or {})}
         if self._url:
+            address, server = urlsplit(self._url), self._settings.server
             return clickhouse_connect.get_client(
                 dsn=self._url,
-                interface=urlsplit(self._url).scheme,
+                password=server.clickhouse_password if server and not address.password else "",
+                interface=address.scheme,
                 settings=settings,
                 autogenerate_session_id=False,
                 form_encode_query_params=True,
             )
-        path = str(self._settings.folder("clickhouse"))
-        return clickhouse_connect.get_client(interface="chdb", path=path, settings=settings)
+        folder = self._settings.folder("clickhouse")
+        options = {"config-file": engine_config(folder)}
+        return clickhouse_connect.get_client(
+            interface="chdb", path=str(folder), settings=settings, chdb_options=options
+        )
 
     def _migrate(self) -> None:
         """Every statement can run twice, so a crash or a second worker does no harm."""

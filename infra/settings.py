@@ -8,7 +8,9 @@ from typing import Annotated, Literal
 import msgspec
 import platformdirs
 
+from deskstream.infra import team
 from deskstream.infra.errors import Problem
+from deskstream.infra.team import Cluster, Membership, Server
 from deskstream.infra.zones import machine_zone, zone_named
 from deskstream.schemas.fields import Language, Name
 
@@ -31,6 +33,10 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     share_images: bool = False
     """Whether a desktop may send its keyframes to Kafka."""
     port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 8420
+    bind: str = ""
+    """The address on which a team's API listens, if its host's name does not tell."""
+    metrics: str = ""
+    """The host:port on which a long-running command answers /metrics and /health."""
     user: Name = msgspec.field(default_factory=getpass.getuser)
     timezone: str = ""
     language: Language = msgspec.field(default_factory=_machine_language)
@@ -45,6 +51,24 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
 
 class Settings(Config, frozen=True, kw_only=True):
     home: Path
+    server: Server | None = None
+    """Set on the machines that run a team."""
+    membership: Membership | None = None
+    """Set on a desktop that has joined one."""
+
+    def cluster(self) -> Cluster:
+        if not (own := self.server or self.membership):
+            return Cluster(self.kafka)
+        cluster = Cluster(self.kafka, own.kafka_user, own.kafka_password, own.ca)
+        return cluster._replace(mechanism="PLAIN") if self.server else cluster
+
+    def team_server(self) -> Server:
+        if not self.server:
+            raise Problem(
+                "this machine runs no team; run `deskstream setup`, or set DESKSTREAM_TEAM"
+                " to the folder that it made"
+            )
+        return self.server
 
     def zone(self) -> str:
         return self.timezone or machine_zone()
@@ -54,6 +78,10 @@ class Settings(Config, frozen=True, kw_only=True):
         path = self.home / name
         path.mkdir(mode=0o700, exist_ok=True)
         return path
+
+
+def team_folder(home: Path) -> Path:
+    return Path(os.environ.get("DESKSTREAM_TEAM") or home / "team").expanduser().absolute()
 
 
 def load_settings() -> Settings:
@@ -77,4 +105,12 @@ def load_settings() -> Settings:
             zone_named(fields["timezone"])
         except Problem as problem:
             raise Problem(f"the `timezone` setting: {problem}") from None
+    server, membership = (team.load(kind, team_folder(home)) for kind in (Server, Membership))
+    if isinstance(server, Server):
+        fields["kafka"] = fields["kafka"] or server.kafka
+        return Settings(home=home, server=server, **fields)
+    if isinstance(membership, Membership):
+        fields |= {"kafka": membership.kafka, "user": membership.user, "clickhouse": ""}
+        fields["share_images"] = membership.sends == "images"
+        return Settings(home=home, membership=membership, **fields)
     return Settings(home=home, **fields)

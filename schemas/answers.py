@@ -1,12 +1,13 @@
 """What the operations give back to the person who asks."""
 
 from datetime import date, datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from deskstream.schemas.actions import Action, CardStatus, Source
-from deskstream.schemas.fields import CategoryType, Language
+from deskstream.schemas.events import Event
+from deskstream.schemas.fields import CategoryType, Language, Name, Sends
 
 SqlFormat = Literal["table", "csv", "jsonl"]
 
@@ -104,6 +105,7 @@ class StoreStatus(Struct):
     tokens_today: int
     daily_tokens: int
     people: list[Person]
+    now: datetime
 
 
 class Status(Struct):
@@ -111,6 +113,80 @@ class Status(Struct):
     capture: CaptureState
     spooled_batches: int
     pipeline: StoreStatus | None = None
+
+
+class Check(Struct):
+    name: str
+    ok: bool
+    detail: str
+
+
+class Letter(Struct):
+    dedup_key: str
+    at: datetime
+    user: str
+    reason: str
+    source: str
+    excerpt: str
+
+
+class Page(Struct):
+    events: list[Event]
+    next: str
+    """To pass as `after`. Empty at the end."""
+
+
+class TeamDay(Struct):
+    date: date
+    observed_seconds: float
+    tasks: list[Part]
+
+
+class Teammate(Struct):
+    user: str
+    days: list[TeamDay]
+    """A day with no data is left out, which says nothing about whether they worked."""
+    last_heard: datetime | None
+    timezone: str
+    shared: list[str]
+    """Their achievements, if they share them."""
+
+
+class TeamReport(Struct):
+    first_day: date
+    last_day: date
+    people: list[Teammate]
+
+
+class Device(Struct):
+    user: str
+    device: str
+    name: str
+    sends: Sends
+    enrolled: datetime
+    revoked: datetime | None
+    last_seen: datetime | None
+
+
+class Invitation(Struct, array_like=True):
+    api: str
+    ca: str
+    user: Name
+    device: Name
+    expires: int
+    code: str
+
+
+class Consent(Struct):
+    model: bool = False
+    share: bool = False
+
+
+class JoinRequest(Struct):
+    invitation: Invitation
+    name: Annotated[str, Meta(max_length=200)]
+    sends: Sends
+    consent: Consent
 
 
 class ReplayRequest(Struct):

@@ -18,6 +18,7 @@ from deskstream.schemas.fields import (
     Level,
     Name,
     Outcome,
+    Sends,
     Span,
 )
 
@@ -150,6 +151,7 @@ class Frame(Momentary, kw_only=True):
     """A picture of the focused window, with secrets blanked. Travels and expires apart."""
 
     device: Name
+    app: Title = ""
     jpeg: bytes
 
 
@@ -228,6 +230,66 @@ class Executed(PlanEvent, kw_only=True):
     detail: str = ""
 
 
+class Ruling(Fact, kw_only=True):
+    """Decides how other events are treated, and never expires."""
+
+    at: datetime
+
+    def span(self) -> Span:
+        return EPOCH, FOREVER
+
+
+class Enrolled(Ruling, kw_only=True):
+    device: Name
+    name: Annotated[str, Meta(max_length=200)] = ""
+    sends: Sends
+
+
+class Revoked(Ruling, kw_only=True):
+    device: Name
+    offset: int | None = None
+    """Its place in the person's partition. Set on arrival."""
+
+
+class Choices(Ruling, kw_only=True):
+    """The person's latest holds for all of their time."""
+
+    model: bool = False
+    share: bool = False
+    """Whether teammates may read the text of their hourly summaries."""
+
+
+class TeamTasks(Ruling, tag="team_tasks", kw_only=True):
+    """A copy goes to everyone, so that each person's partition has it in order."""
+
+    directory: Directory
+
+
+class Forget(Ruling, kw_only=True):
+    """Of a period, all that was recorded, or only what one app showed."""
+
+    start: datetime
+    end: datetime
+    app: Title = ""
+    person: bool = False
+    """Their tasks and all other rows go too."""
+
+
+class Rebuild(Lasting, kw_only=True):
+    """Asks for a span's rows to be written from the archive, as they were or should have been."""
+
+    at: datetime
+
+
+class Retried(Momentary, kw_only=True):
+    """The dead letter with this key has been sent again."""
+
+    letter: Name
+
+    def span(self) -> Span:
+        return self.at, self.at + HOUR
+
+
 class Refused(Fact, kw_only=True):
     """Input that could not be accepted, on its way to dead letters."""
 
@@ -255,6 +317,13 @@ Event = (
     | Planned
     | Decision
     | Executed
+    | Enrolled
+    | Revoked
+    | Choices
+    | TeamTasks
+    | Forget
+    | Rebuild
+    | Retried
     | Refused
 )
 Submit = Callable[[Sequence[Event]], Awaitable[None]]

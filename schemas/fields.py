@@ -10,6 +10,8 @@ Language = Literal["en", "zh"]
 CategoryType = Literal["task", "behavior", "new_task", "new_behavior"]
 InteractionMode = Literal["browse", "operate", "mixed"]
 Confidence = Literal["high", "medium", "low"]
+Sends = Literal["time", "text", "images"]
+"""What may leave a desktop. Each includes the ones before it."""
 Cause = Literal["live", "late", "model", "correction", "replay"]
 Outcome = Literal[
     "ok",
@@ -44,6 +46,11 @@ TICK = timedelta(milliseconds=1)
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 FOREVER = datetime(2200, 1, 1, tzinfo=UTC)
+
+TEAM = "@team"
+"""As a user: the owner of the team's task directory."""
+OTHER = "Other"
+"""What a team sees of time on anything but its own tasks."""
 
 RULES = "rules"
 """As a replay's model: none."""

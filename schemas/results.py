@@ -201,6 +201,36 @@ class Summary1h(Summary, kw_only=True):
     next_direction: str = ""
 
 
+class TeamShare(Struct):
+    task: str
+    """A task of the team's directory, or `Other`."""
+    seconds: float
+
+
+class TeamHour(Result, kw_only=True):
+    """What the team may see of one person's hour. The text is empty unless they share it."""
+
+    stream = "team.1h"
+
+    schema_version: int = 1
+    window_start: datetime
+    window_end: datetime
+    timezone: str
+    local_date: date
+    active_seconds: float = 0.0
+    observed_seconds: float = 0.0
+    """Active or idle. The rest of the hour is unknown, and not time off."""
+    time: list[TeamShare] = []
+    shared: bool = False
+    provisional: bool = False
+    """A model is expected to revise this row."""
+    achievements: list[str] = []
+    task_chain: str = ""
+    key_output: str = ""
+    blockers: str = ""
+    next_direction: str = ""
+
+
 SUMMARY_TYPES: dict[Level, type[Summary]] = {
     "2min": Summary2min,
     "10min": Summary10min,
@@ -208,6 +238,7 @@ SUMMARY_TYPES: dict[Level, type[Summary]] = {
 }
 RESULT_TYPES: tuple[type[Result], ...] = (
     *SUMMARY_TYPES.values(),
+    TeamHour,
     ActionPlan,
     ActionResult,
     DeadLetter,

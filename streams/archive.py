@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 import xxhash
+from msgspec.structs import replace
 
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.schemas.events import (
@@ -20,16 +21,22 @@ from deskstream.schemas.events import (
     Observation,
     PlanEvent,
     Planned,
+    Ruling,
+    TeamTasks,
 )
-from deskstream.schemas.fields import EPOCH, HOUR, Span
+from deskstream.schemas.fields import EPOCH, HOUR, TEAM, Span
 from deskstream.streams.selection import Selection, condition, literal
 from deskstream.streams.windows.grid import ZoneClaim, zone_claims
+from deskstream.streams.windows.spans import union
 
 # A short event starts at most one slot before the slot of any moment in it.
 _OVERLAPS = (
     "(slot = 0 OR slot BETWEEN intDiv({start_s}, 600) - 1 AND intDiv({end_s}, 600))"
     " AND start < {end} AND end > {start}"
 )
+
+_APP = "JSONExtractString(body, 'app')"
+OF_APPS = _APP + " IN {apps:Array(String)}"
 
 TABLES = ("events", "frames", "plan_events")
 _KEPT_APART: dict[type, str] = {
@@ -68,6 +75,8 @@ class Archive:
         self._store.insert("zone_claims", zone_claims(observed))
         rows: dict[str, list[_Row]] = {table: [] for table in TABLES}
         for e in events:
+            if type(e) is TeamTasks:  # every copy is kept as the same one
+                stamp([e := replace(e, user=TEAM)], e.at)
             row = _Row(e.user, e.__struct_config__.tag, *e.span(), e.id, e.arrived, e)
             rows[_KEPT_APART.get(type(e), "events")].append(row)
         for table in TABLES:
@@ -90,8 +99,44 @@ class Archive:
     def of(self, user: str, span: Span, *kinds: type[Event]) -> list[Any]:
         return self.events({user: [span]}, kinds)[user]
 
-    def directory_events(self, user: str) -> list[DirectorySet | DirectoryEdit]:
-        return self.of(user, (EPOCH, EPOCH + HOUR), DirectorySet, DirectoryEdit)
+    def directory_events(self, user: str) -> list[DirectorySet | DirectoryEdit | TeamTasks]:
+        found = self.standing([user, TEAM], DirectorySet, DirectoryEdit, TeamTasks)
+        return [event for own in found.values() for event in own]
+
+    def standing(self, users: Iterable[str], *kinds: type[Event]) -> dict[str, list[Any]]:
+        """Rulings and directory events, which hold for all time."""
+        return self.events({user: [(EPOCH, EPOCH + HOUR)] for user in users}, kinds)
+
+    def rulings(self, *kinds: type[Ruling]) -> list[Any]:
+        """Everyone's, oldest first."""
+        sql = "SELECT body FROM events FINAL WHERE slot = 0 AND type IN {tags:Array(String)}"
+        tags = [kind.__struct_config__.tag for kind in kinds]
+        return sorted(self._store.documents(Event, sql, {"tags": tags}), key=lambda e: e.at)
+
+    def users(self) -> list[str]:
+        """Everyone who has time, a directory or a device."""
+        sql = (
+            "SELECT DISTINCT toJSONString(user) FROM (SELECT user FROM zone_claims UNION ALL"
+            " SELECT user FROM events WHERE slot = 0 AND type NOT IN ('forget', 'revoked'))"
+        )
+        return sorted(set(self._store.documents(str, sql)) - {TEAM})
+
+    def hours(self, user: str, span: Span, apps: Sequence[str] | None = None) -> list[Span]:
+        """Spans that hold all that was observed in this one, or all that these apps showed."""
+        where, parameters = condition({user: [span]}, _OVERLAPS)
+        sql = (
+            "SELECT min(start), max(end) FROM events WHERE type IN ('focus', 'idle', 'screen')"
+            f" AND ({where or 0}) AND {1 if apps is None else OF_APPS}"
+            " GROUP BY toStartOfHour(start)"
+        )
+        lines = self._store.raw(sql, parameters | {"apps": apps or []}, "JSONCompactEachRow")
+        found = msgspec.json.Decoder(Span).decode_lines(lines)
+        return union((max(start, span[0]), min(end, span[1])) for start, end in found)
+
+    def apps(self, user: str, span: Span) -> list[str]:
+        where, parameters = condition({user: [span]}, _OVERLAPS)
+        sql = f"SELECT DISTINCT toJSONString({_APP}) FROM events WHERE {where or 0}"
+        return self._store.documents(str, sql, parameters)
 
     def plan_histories(self, selection: Selection) -> dict[str, dict[str, list[PlanEvent]]]:
         """By person and plan, for the messages first seen in the spans, oldest first."""

@@ -11,7 +11,7 @@ import msgspec
 
 from deskstream.infra.errors import Problem
 from deskstream.infra.zones import zone_named
-from deskstream.schemas.events import Event, Label, Lasting, Refused, Replay
+from deskstream.schemas.events import Event, Forget, Label, Lasting, Rebuild, Refused, Replay
 from deskstream.schemas.fields import to_tick, utc_now
 from deskstream.streams.redaction import redact
 
@@ -81,10 +81,10 @@ def to_event(
         raise Problem(str(error).replace("$.", "")) from None
     if isinstance(event, Label) and event.category_name.isspace():
         raise Problem("`category_name` is blank")
-    if isinstance(event, Lasting):
+    if isinstance(event, Lasting | Forget):
         if event.end < event.start:
             raise Problem("the span ends before it starts")
-        if event.end - event.start > MAX_SPAN and not isinstance(event, Replay):
+        if event.end - event.start > MAX_SPAN and not isinstance(event, Replay | Rebuild | Forget):
             raise Problem(f"the span is over the limit of {MAX_SPAN.days} days")
     return event
 

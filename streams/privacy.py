@@ -1,12 +1,14 @@
 """What may be recorded about a window. Applied before an event is stored or sent anywhere."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from deskstream.schemas.actions import MAX_TEXT
-from deskstream.schemas.events import MAX_TITLE, Event, Focus, Screen, Shared
-from deskstream.schemas.fields import PRIVATE
+from deskstream.schemas.events import MAX_TITLE, Event, Focus, Frame, Screen, Shared
+from deskstream.schemas.fields import PRIVATE, Sends
 from deskstream.streams.catalogue import BROWSING, app_key, recognise
 from deskstream.streams.redaction import redact
 
@@ -24,6 +26,11 @@ _PRIVATE_TITLE = re.compile(
 _VAULT_PAGE = re.compile(
     rf"{_VAULTS}|password manager|密码管理|passwords\.google|about:logins", re.I
 )
+_HELD_BACK: dict[Sends, tuple[type, ...]] = {
+    "time": (Screen, Shared, Frame),
+    "text": (Frame,),
+    "images": (),
+}
 
 
 class Privacy:
@@ -61,6 +68,15 @@ class Privacy:
             return PRIVATE, "", ""
         # The mark can be longer than the secret.
         return app, redact(title)[:MAX_TITLE], redact(url)[:MAX_TITLE]
+
+
+def allowed_out(events: Iterable[Event], sends: Sends) -> Iterator[Event]:
+    """What may leave a desktop. With `time`, that is when each app had the focus, and no more."""
+    for event in events:
+        if sends == "time" and isinstance(event, Focus):
+            yield replace(event, title="", url="")
+        elif not isinstance(event, _HELD_BACK[sends]):
+            yield event
 
 
 def _is_private_firefox(app: str, title: str) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from deskstream.agents.choices import allows_model
 from deskstream.agents.directory import History
 from deskstream.agents.model.prompt import RECENT, question_about
 from deskstream.agents.model.prompt_log import log_prompt
@@ -12,7 +13,7 @@ from deskstream.agents.summaries.classify import classifier_of
 from deskstream.infra.questions import Answer, Question, Subject, model_server
 from deskstream.infra.settings import Settings
 from deskstream.schemas.directory import Directory
-from deskstream.schemas.events import Call
+from deskstream.schemas.events import Call, Choices
 from deskstream.schemas.fields import LENGTH, LEVELS, utc_now
 from deskstream.schemas.results import SUMMARY_TYPES, Summary, Summary2min
 from deskstream.streams.archive import Archive
@@ -71,13 +72,16 @@ class Asker:
             from deskstream.infra.model import Model
 
             self._models[model] = Model(model, self._settings.model_timeout)
-        if server in ("", model_server()):
+        choices = await asyncio.to_thread(self._archive.standing, [about.user], Choices)
+        if not allows_model(choices[about.user], needs_consent=bool(self._settings.server)):
+            answer = Answer("refused", "the person does not allow a model to see their work")
+        elif server in ("", model_server()):
             answer = await self._models[model].ask(question, retry=retry)
+            folder = self._settings.folder("prompt-logs")
+            await asyncio.to_thread(log_prompt, folder, about, model, question, answer)
         else:
             fix = "restart it with yours, or stop it and replay again"
             answer = Answer("denied", f"the running deskstream has another OPENAI_BASE_URL; {fix}")
-        folder = self._settings.folder("prompt-logs")
-        await asyncio.to_thread(log_prompt, folder, about, model, question, answer)
         return answer, Call(
             user=about.user,
             at=utc_now(),

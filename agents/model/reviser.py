@@ -13,7 +13,7 @@ from deskstream.agents.model.caller import Shared
 from deskstream.agents.model.lane import Lane
 from deskstream.agents.model.queue import Waiting
 from deskstream.infra.settings import Settings
-from deskstream.schemas.events import Event, Planned, Submit
+from deskstream.schemas.events import Event, Forget, Planned, Submit
 from deskstream.schemas.fields import EPOCH, utc_now
 from deskstream.schemas.results import SUMMARY_TYPES, Result, Summary
 from deskstream.streams.archive import Archive
@@ -67,6 +67,8 @@ class Reviser:
                     self._looks[row.user] = SecondLook(self._shared, row.user)
                 self._looks[row.user].put(row)
                 users.add(row.user)
+            if isinstance(row, Forget) and row.user in self._looks:
+                self._drop(self._looks.pop(row.user))
             if not isinstance(row, Summary):
                 continue
             for replay, lane in self._lanes.get(row.user, {}).items():
@@ -81,8 +83,7 @@ class Reviser:
     def keep_only(self, owns: Callable[[str], bool]) -> None:
         for user in [user for user in {*self._lanes, *self._looks} if not owns(user)]:
             for lane in self._lanes_of(user):
-                if task := self._tasks.pop(lane, None):
-                    task.cancel()
+                self._drop(lane)
             for known in self._lanes, self._looks, self._shared.callers:
                 known.pop(user, None)
 
@@ -98,6 +99,10 @@ class Reviser:
             if replay not in lanes:
                 lanes[replay] = Lane(self._shared, user, replay)
             lanes[replay].queue.put(waiting)
+
+    def _drop(self, lane: Lane | SecondLook) -> None:
+        if task := self._tasks.pop(lane, None):
+            task.cancel()
 
     def _lanes_of(self, user: str) -> list[Lane | SecondLook]:
         look = [self._looks[user]] if user in self._looks else []

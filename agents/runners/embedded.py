@@ -14,10 +14,11 @@ from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
 from deskstream.infra.files import replace_durably
 from deskstream.infra.settings import Settings
-from deskstream.schemas.events import Event
+from deskstream.schemas.events import Event, Forget
 from deskstream.schemas.fields import utc_now
 from deskstream.schemas.results import Result
 from deskstream.streams.archive import stamp
+from deskstream.streams.forgotten import markers_file, remember, remembered
 from deskstream.streams.windows.pending import Pending
 
 TICK_SECONDS = 0.25
@@ -36,6 +37,8 @@ class EmbeddedRunner:
         self._state: dict[str, Pending] = {}
         if self._file.exists():
             self._state = msgspec.json.decode(self._file.read_bytes(), type=dict[str, Pending])
+        else:  # a new store
+            self._pipeline.accept(remembered(markers_file(settings)))
         self._turn = asyncio.Lock()
         self._reviser: Reviser | None = None
 
@@ -84,7 +87,11 @@ class EmbeddedRunner:
         )
 
     def _anything_due(self, now: datetime) -> bool:
-        return any(r.is_due(now) for p in self._state.values() for r in (*p.ranges, *p.unplanned))
+        return any(
+            pending.has_chores()
+            or any(r.is_due(now) for r in (*pending.ranges, *pending.unplanned))
+            for pending in self._state.values()
+        )
 
     def _notice(self, news: Sequence[Result | Event]) -> None:
         if self._reviser:
@@ -92,9 +99,10 @@ class EmbeddedRunner:
 
     def _step(self) -> list[Result | Event]:
         news: list[Result | Event] = []
-        if closed := self._pipeline.close(self._state, utc_now()):
-            self._save(closed.state)
-            news += closed.results
+        for stage in self._pipeline.close, self._pipeline.tidy:
+            if closed := stage(self._state, utc_now()):
+                self._save(closed.state)
+                news += closed.results
         if plans := self._pipeline.plan(self._state, utc_now()):
             self._accept(plans.events)
             self._save(plans.state)
@@ -103,6 +111,8 @@ class EmbeddedRunner:
 
     def _accept(self, events: Sequence[Event]) -> None:
         stamp(events, utc_now())
+        if markers := [event for event in events if isinstance(event, Forget)]:
+            remember(markers_file(self._settings), markers)
         self._save(self._pipeline.mark(events, self._state))
         if self._pipeline.accept(events):
             self._file.touch()  # `tail` looks again when this file changes

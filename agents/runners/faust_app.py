@@ -10,7 +10,9 @@ import mode
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
-from deskstream.infra.kafka import PARTITIONS
+from deskstream.infra.kafka import PARTITIONS, client_options
+from deskstream.infra.kafka_batches import bound_batches
+from deskstream.infra.team import Cluster
 
 STUCK_SECONDS = 3
 SESSION_SECONDS = 12
@@ -62,10 +64,19 @@ class _Transport(driver.Transport):
     Consumer = Consumer
 
 
-def faust_app(name: str, servers: str, replicas: int, folder: Path) -> faust.App:
+def faust_app(name: str, cluster: Cluster, replicas: int, folder: Path) -> faust.App:
+    bound_batches()
+    # Without the context in here, Faust would log in with no TLS.
+    credentials = faust.SASLCredentials(
+        username=cluster.user,
+        password=cluster.password,
+        mechanism=cluster.mechanism,
+        ssl_context=client_options(cluster).get("ssl_context"),
+    )
     app = faust.App(
         name,
-        broker=[f"kafka://{server.strip()}" for server in servers.split(",")],
+        broker=[f"kafka://{server.strip()}" for server in cluster.servers.split(",")],
+        broker_credentials=credentials if cluster.user else None,
         datadir=folder,
         key_serializer="raw",
         value_serializer="raw",
@@ -77,7 +88,7 @@ def faust_app(name: str, servers: str, replicas: int, folder: Path) -> faust.App
         agent_supervisor=mode.CrashingSupervisor,
         stream_recovery_delay=0,
         stream_buffer_maxsize=64,
-        broker_max_poll_records=500,
+        broker_max_poll_records=200,
         broker_commit_interval=1.0,
         broker_session_timeout=SESSION_SECONDS,
         broker_heartbeat_interval=2,

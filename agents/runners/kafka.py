@@ -19,12 +19,13 @@ from deskstream.infra import kafka
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
-from deskstream.schemas.events import Event, Planned
-from deskstream.schemas.fields import EPOCH, TICK, utc_now
-from deskstream.schemas.results import SUMMARY_TYPES, Result
+from deskstream.schemas.events import Event, Forget, Planned, Revoked
+from deskstream.schemas.fields import utc_now
+from deskstream.schemas.results import SUMMARY_TYPES, Result, TeamHour
 from deskstream.streams import topics
+from deskstream.streams.admission import Gate, Record
 from deskstream.streams.archive import stamp
-from deskstream.streams.log import KafkaLog, events_in
+from deskstream.streams.log import KafkaLog, kept_rulings
 from deskstream.streams.windows.pending import Pending
 
 BATCH_BYTES = 4 << 20
@@ -39,7 +40,7 @@ log = logging.getLogger(__name__)
 class KafkaRunner:
     def __init__(self, settings: Settings, store: ClickHouse, event_log: KafkaLog) -> None:
         self._settings, self._store, self._log = settings, store, event_log
-        self._pipeline = Pipeline(store, model_expected=bool(settings.model))
+        self._pipeline = Pipeline(store, bool(settings.model), needs_consent=bool(settings.server))
         self._batch: list[Message] = []
         self._batch_bytes = 0
         self._full, self._room = asyncio.Event(), asyncio.Event()
@@ -91,10 +92,11 @@ class KafkaRunner:
             await asyncio.wait([asyncio.ensure_future(app.stop())], timeout=10)
 
     async def _build_app(self) -> faust.App:
-        # Workers share partitions only if they share a store, and a new store reads from the start.
-        name = f"deskstream-{await asyncio.to_thread(self._store.identity)}"
-        replicas = await kafka.ensure_topics(self._settings.kafka, topics.ALL)
-        app = faust_app(name, self._settings.kafka, replicas, self._settings.folder("faust"))
+        name = topics.group_of(await asyncio.to_thread(self._store.identity))
+        cluster = self._settings.cluster()
+        replicas = await kafka.ensure_topics(cluster, topics.RETENTION)
+        await asyncio.to_thread(self._pipeline.archive.add, await kept_rulings(self._settings))
+        app = faust_app(name, cluster, replicas, self._settings.folder("faust"))
         self._table = app.Table(
             "open-windows", key_type=bytes, value_type=bytes, partitions=kafka.PARTITIONS
         )
@@ -137,14 +139,15 @@ class KafkaRunner:
         backlog = self._full.is_set()
         if batch := list(self._batch):
             size = self._batch_bytes
-            events = await asyncio.to_thread(_events_of, batch)
+            events = await asyncio.to_thread(self._admitted, batch)
             await self._publish(await asyncio.to_thread(self._pipeline.accept, events))
-            self._notice(event for event in events if isinstance(event, Planned))
-            await self._save(self._pipeline.mark(events, _joined(state.values())), state)
+            self._notice(event for event in events if isinstance(event, Planned | Forget))
+            marked = await asyncio.to_thread(self._pipeline.mark, events, _joined(state.values()))
+            await self._save(marked, state)
             for message in batch:
                 self._consumer.durable[message.tp] = message.offset + 1
                 if message.topic == topics.EVENTS:
-                    self._read_until[message.partition] = _arrival(message)
+                    self._read_until[message.partition] = _record(message).arrived
             del self._batch[: len(batch)]
             self._batch_bytes -= size
             self._full.clear()
@@ -164,12 +167,22 @@ class KafkaRunner:
                 self._closed_at.update(dict.fromkeys(partitions, time.monotonic()))
                 await self._resume_model_work(self._unresumed.intersection(partitions))
         more |= await self._plan(state)
+        if tidied := await asyncio.to_thread(self._pipeline.tidy, self._read(state), utc_now()):
+            await self._publish(tidied.results)
+            await self._save(tidied.state, state)
+            more = True
         self._idle_rounds += not more and all(map(self._caught_up, self._owned))
         return more
 
+    def _admitted(self, batch: Sequence[Message]) -> list[Event]:
+        return [event for message in batch for event in self._gate.admit(_record(message))]
+
+    def _read(self, state: dict[int, dict[str, Pending]]) -> dict[str, Pending]:
+        """The people whose partitions have been read to their ends."""
+        return _joined(state[partition] for partition in filter(self._caught_up, self._owned))
+
     async def _plan(self, state: dict[int, dict[str, Pending]]) -> bool:
-        read = _joined(state[partition] for partition in filter(self._caught_up, self._owned))
-        if plans := await asyncio.to_thread(self._pipeline.plan, read, utc_now()):
+        if plans := await asyncio.to_thread(self._pipeline.plan, self._read(state), utc_now()):
             await self.submit(plans.events)
             # The next batch must know these cards. They are published when the log returns them.
             stamp(plans.events, utc_now())
@@ -207,8 +220,11 @@ class KafkaRunner:
             if value and (partition := kafka.partition_of(key)) in state:
                 state[partition][key.decode()] = msgspec.json.decode(value, type=Pending)
         people = _joined(state.values())
-        self._pipeline.sources.teachers.forget()
-        for kind in SUMMARY_TYPES.values() if people else ():
+        self._pipeline.start_afresh()
+        revocations = await asyncio.to_thread(self._pipeline.archive.rulings, Revoked)
+        self._gate = Gate(self._settings.server, revocations)
+        kinds: list[type[Result]] = [*SUMMARY_TYPES.values(), TeamHour]
+        for kind in kinds if people else ():
             after = min(pending.published for pending in people.values())
             read = self._pipeline.sink.revised_after
             while page := await asyncio.to_thread(read, kind, after, list(people)):
@@ -231,7 +247,7 @@ class KafkaRunner:
         }
         send = self._table.send_changelog
         receipts = [send(kafka.partition_of(k), k, v, "raw", "raw") for k, v in values.items()]
-        with kafka.kafka_errors(self._settings.kafka):
+        with kafka.kafka_errors(self._settings.cluster()):
             await kafka.acknowledged(receipts)
         for user, pending in changed.items():
             key, own = user.encode(), state[_partition(user)]
@@ -249,17 +265,5 @@ def _joined(parts: Iterable[Mapping[str, Pending]]) -> dict[str, Pending]:
     return {user: pending for part in parts for user, pending in part.items()}
 
 
-def _arrival(message: Message) -> datetime:
-    return EPOCH + round(message.timestamp * 1000) * TICK
-
-
-def _events_of(batch: Sequence[Message]) -> list[Event]:
-    events: list[Event] = []
-    for m in batch:
-        arrived = _arrival(m)
-        own = events_in(
-            m.topic, m.key, m.value, dict(m.headers or ()), m.partition, m.offset, arrived
-        )
-        stamp(own, arrived)
-        events += own
-    return events
+def _record(message: Message) -> Record:
+    return Record.of(message, message.timestamp * 1000)

@@ -17,16 +17,19 @@ from deskstream.agents.summaries.described import Descriptions, lay_over
 from deskstream.agents.summaries.ledger import Ledger
 from deskstream.agents.summaries.screens import Screens, Sighting
 from deskstream.schemas.events import (
+    Choices,
     Description,
     DirectoryEdit,
     DirectorySet,
     Event,
     Focus,
+    Forget,
     Idle,
     Label,
     Observation,
     Replay,
     Screen,
+    TeamTasks,
 )
 from deskstream.schemas.fields import FOREVER, PRIVATE, TICK, Cause
 from deskstream.schemas.results import Summary, Summary1h, Summary2min, Summary10min
@@ -37,7 +40,7 @@ from deskstream.streams.windows.timeline import labelled, timeline
 HISTORY = timedelta(hours=24)
 """A window that first arrives later than this is imported history, and stays with rules."""
 
-STANDING = (DirectorySet, DirectoryEdit, Label, Replay)
+STANDING = (DirectorySet, DirectoryEdit, TeamTasks, Label, Replay, Choices, Forget)
 """Events that bear on much time. The others are read for each span."""
 TIMED = (Focus, Idle, Screen, Description)
 
@@ -52,16 +55,17 @@ class Person:
         standing: Sequence[Event],
         teacher: Teacher | None,
         model_expected_after: datetime,
+        allows_model: bool,
     ) -> None:
         self.grid, self.teacher = grid, teacher
         self.two = Ledger(Summary2min, user)
         self.ten = Ledger(Summary10min, user)
         self.hour = Ledger(Summary1h, user)
         self.ledgers: tuple[Ledger[Any], ...] = (self.two, self.ten, self.hour)
-        self._model_expected_after = model_expected_after
+        self._model_expected_after, self._allows_model = model_expected_after, allows_model
         self._labels = labelled(event for event in standing if isinstance(event, Label))
         self._directories = History(
-            e for e in standing if isinstance(e, DirectorySet | DirectoryEdit)
+            e for e in standing if isinstance(e, DirectorySet | DirectoryEdit | TeamTasks)
         )
         replays = (event for event in standing if isinstance(event, Replay))
         self._replays = sorted(replays, key=lambda event: (event.arrived, event.at, event.id))
@@ -200,7 +204,11 @@ class Person:
         description, settled = self._descriptions.choose(row, replays, asking)
         if description:
             lay_over(row, description, shown, classifier)
-        if settled or not (worthy := list(filter(_worth_asking, windows))):
+        if (
+            settled
+            or not self._allows_model
+            or not (worthy := list(filter(_worth_asking, windows)))
+        ):
             return
         live = self._model_expected_after < FOREVER and not all(w.imported for w in worthy)
         recent = row.window_end > self._model_expected_after

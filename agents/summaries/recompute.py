@@ -11,14 +11,16 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from deskstream.agents.choices import allows_model
 from deskstream.agents.learning.guess import CONTEXT
 from deskstream.agents.learning.teacher import Teachers
 from deskstream.agents.summaries.continuity import LONGEST_DAY
 from deskstream.agents.summaries.person import HISTORY, STANDING, TIMED, Person
-from deskstream.schemas.events import Event, Label
-from deskstream.schemas.fields import FOREVER, HOUR, LENGTH, LEVELS, TICK, Span
+from deskstream.schemas.events import Event, Forget, Label
+from deskstream.schemas.fields import EPOCH, FOREVER, HOUR, LENGTH, LEVELS, TEAM, TICK, Span
 from deskstream.schemas.results import SUMMARY_TYPES, Summary
 from deskstream.streams.archive import Archive
+from deskstream.streams.forgotten import Forgotten
 from deskstream.streams.sink import Sink
 from deskstream.streams.windows.grid import ZONE_REACH, Grid, floor
 from deskstream.streams.windows.pending import GRACE, TEXT_MEMORY, Range
@@ -41,6 +43,7 @@ class Sources(NamedTuple):
     sink: Sink
     teachers: Teachers
     model_expected: bool
+    needs_consent: bool
 
 
 def recompute(
@@ -50,17 +53,28 @@ def recompute(
     supposing: Sequence[Event] = (),
 ) -> Recomputed:
     """Writes nothing. `supposing` are standing events to treat as if they were in the log."""
-    archive, sink, teachers, model_expected = sources
+    archive, sink, teachers, model_expected, needs_consent = sources
     nearby = {user: list(map(_zone_span, own)) for user, own in ranges.items()}
-    claims, standing = archive.claims(nearby), archive.events(nearby, STANDING)
+    claims = archive.claims(nearby)
+    standing = archive.events({**nearby, TEAM: [(EPOCH, EPOCH + HOUR)]}, STANDING)
+    # What is forgotten is deleted only once the summaries no longer show it.
+    forgotten = Forgotten(e for own in standing.values() for e in own if isinstance(e, Forget))
     model_after = now - 2 * HISTORY if model_expected else FOREVER
     people = {}
     for user, own in ranges.items():
-        known = [*standing[user], *(event for event in supposing if event.user == user)]
+        known = [*forgotten.kept(standing[user]), *standing[TEAM]]
+        known += (event for event in supposing if event.user == user)
         labels = [event for event in known if isinstance(event, Label)]
         news = [(r.start, r.end) for r in own if r.cause != "model"]
         teacher = teachers.of(user, labels, news)
-        people[user] = Person(user, Grid(claims[user]), known, teacher, model_after)
+        people[user] = Person(
+            user,
+            Grid(claims[user]),
+            known,
+            teacher,
+            model_after,
+            allows_model(known, needs_consent),
+        )
     jobs = {
         user: [_Job(people[user], range_, now - GRACE) for range_ in own]
         for user, own in ranges.items()
@@ -84,7 +98,7 @@ def recompute(
 
     result = Recomputed([], {}, [])
     for user, person in people.items():
-        person.read(events.pop(user))
+        person.read(forgotten.kept(events.pop(user)))
         result.still_open[user] = [left for job in jobs[user] if (left := job.run())]
         result.changes.extend(row for ledger in person.ledgers for row in ledger.changes(now))
         result.progress.extend(

@@ -79,16 +79,12 @@ def _name(name: str, remove: bool) -> str:
 
 
 def _span(start: str, end: str | None, zone: str) -> tuple[datetime, datetime]:
-    from deskstream.app.times import moment
+    from deskstream.app.times import span_of
 
-    low = moment("--from", start, zone)
-    day = low.astimezone(zone_named(zone)).date()
-    if end is None and day != today(zone):
+    low, high = span_of(start, end or "now", zone)
+    if end is None and low.astimezone(zone_named(zone)).date() != today(zone):
         raise Problem("--from is not today, so give --to as well")
-    high = moment("--to", end or "now", zone, end=True, on=str(day))
-    if low >= min(high, utc_now()):
-        raise Problem("--from must be before --to, and in the past")
-    return low, min(high, utc_now())
+    return low, high
 
 
 def _submit(settings: Settings, event: Label | Manual, zone: str, done: str) -> None:

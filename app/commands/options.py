@@ -6,11 +6,14 @@ from typing import Annotated
 import msgspec
 import typer
 
+from deskstream.app.terminal import harmless
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
-from deskstream.schemas.fields import Name
+from deskstream.schemas.fields import TEAM, Name
 
 User = Annotated[str | None, typer.Option(help="Default: the person at this machine.")]
+Team = Annotated[bool, typer.Option("--team", help="The team's, as every teammate sees it.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 TIME_HELP = "09:30, 'yesterday 14:00', 2026-03-02 or 2026-03-02T09:30."
 
 
@@ -32,7 +35,16 @@ def name_of(what: str, text: str) -> str:
 
 
 def user_of(given: str | None, settings: Settings) -> str:
+    if given == TEAM:
+        raise Problem(f"{TEAM} is not a person's name; use --team")
     return settings.user if given is None else name_of("--user", given)
+
+
+def agree(question: str, yes: bool) -> None:
+    if not (yes or sys.stdin.isatty()):
+        raise Problem("nothing was done, since nobody can be asked here; add --yes")
+    if not (yes or typer.confirm(harmless(question), err=True)):
+        raise Problem("nothing was done")
 
 
 def text_of(argument: str | None) -> str:

@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal
 import msgspec
 import typer
 
-from deskstream.app.commands.options import User, group, name_of, user_of
+from deskstream.app.commands.options import Team, User, group, name_of, user_of
 from deskstream.app.terminal import show, warn, write
+from deskstream.infra.errors import Problem
 from deskstream.infra.settings import load_settings
 from deskstream.schemas.directory import Directory, Entry
 from deskstream.schemas.events import DirectoryEdit
-from deskstream.schemas.fields import utc_now
+from deskstream.schemas.fields import TEAM, utc_now
 
 commands = group("The task directory: the names that your time is counted under.")
 
@@ -20,15 +21,19 @@ CLOSED_TIME = "`deskstream replay --from DAY` applies it to time that is already
 
 
 @commands.command("list")
-def list_tasks(user: User = None, format: Literal["text", "json"] = "text") -> None:
+def list_tasks(
+    user: User = None, format: Literal["text", "json"] = "text", team: Team = False
+) -> None:
     """Show the tasks and behaviors, with those that a model has proposed."""
     from deskstream.app.render import directory_text
 
-    directory = _directory(user)
+    directory = _directory(TEAM if team else user)
     if format == "json":
         write(msgspec.json.encode(directory) + b"\n")
     elif directory.tasks or directory.behaviors:
         show(directory_text(directory))
+    elif team:
+        warn("The team has no tasks yet. Its operator loads them with `tasks import FILE --team`")
     else:
         warn("There are no tasks yet. Add one with `deskstream tasks add NAME --match WORD`")
 
@@ -69,25 +74,36 @@ def merge(name: str, into: str, parent: Parent = "", user: User = None) -> None:
 
 
 @commands.command("import")
-def import_tasks(file: Path, user: User = None) -> None:
+def import_tasks(file: Path, user: User = None, team: Team = False) -> None:
     """Load a task directory from YAML, in place of the present one."""
-    from deskstream.app.connect import event_writer
+    from deskstream.app.connect import connect_to_log, event_writer
     from deskstream.streams.importers.directory import read_directory
 
     settings = load_settings()
     event = read_directory(file, user_of(user, settings))
+    tasks, behaviors = len(event.directory.tasks), len(event.directory.behaviors)
+    if team:
+        if behaviors:
+            raise Problem(
+                f"{file}: a team has only `tasks`; make its `behaviors` tasks, or drop them"
+            )
+        with connect_to_log(settings) as operations:
+            operations.settle(settings.user)
+            operations.set_team_tasks(settings.user, event.directory)
+            operations.settle(settings.user)
+        warn(f"Imported {tasks} tasks for the team. Names and aliases count at once; {CLOSED_TIME}")
+        return
     with event_writer(settings) as append:
         append([event])
-    tasks, behaviors = len(event.directory.tasks), len(event.directory.behaviors)
     warn(f"Imported {tasks} tasks and {behaviors} behaviors for {event.user}. {CLOSED_TIME}")
 
 
 @commands.command()
-def export(user: User = None) -> None:
+def export(user: User = None, team: Team = False) -> None:
     """Print the directory as YAML that `tasks import` reads."""
     import yaml
 
-    plain = msgspec.json.decode(msgspec.json.encode(_directory(user)))
+    plain = msgspec.json.decode(msgspec.json.encode(_directory(TEAM if team else user)))
     write(yaml.safe_dump(plain, allow_unicode=True, sort_keys=False, encoding="utf-8"))
 
 
@@ -96,7 +112,9 @@ def _directory(user: str | None) -> Directory:
 
     settings = load_settings()
     with connect(settings) as operations:
-        return operations.directory(settings.user, user_of(user, settings))
+        return operations.directory(
+            settings.user, TEAM if user == TEAM else user_of(user, settings)
+        )
 
 
 def _edit(user: str | None, action: Any, entry: Entry, **more: Any) -> None:

@@ -10,7 +10,8 @@ from deskstream.app.connect import connect, event_writer
 from deskstream.app.demo.day import events_of
 from deskstream.app.demo.people import LATE_DEVICE, SCRIPTS
 from deskstream.app.ingest import ingest
-from deskstream.app.render import duration, report_text
+from deskstream.app.layout import duration
+from deskstream.app.render import report_text
 from deskstream.app.terminal import show
 from deskstream.infra.settings import Settings
 from deskstream.schemas.events import DirectorySet

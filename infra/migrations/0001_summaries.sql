@@ -172,16 +172,16 @@ ORDER BY (user, dedup_key)
 TTL toDateTime(at) + INTERVAL 30 DAY
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
-CREATE OR REPLACE VIEW summaries_2min AS
+CREATE VIEW IF NOT EXISTS summaries_2min AS
 SELECT * FROM stored_summaries_2min FINAL WHERE NOT deleted;
 
-CREATE OR REPLACE VIEW summaries_10min AS
+CREATE VIEW IF NOT EXISTS summaries_10min AS
 SELECT * FROM stored_summaries_10min FINAL WHERE NOT deleted;
 
-CREATE OR REPLACE VIEW summaries_1h AS
+CREATE VIEW IF NOT EXISTS summaries_1h AS
 SELECT * FROM stored_summaries_1h FINAL WHERE NOT deleted;
 
-CREATE OR REPLACE VIEW activity AS
+CREATE VIEW IF NOT EXISTS activity AS
 SELECT
     user, s.start AS start, s.end AS end,
     (toUnixTimestamp64Milli(s.end) - toUnixTimestamp64Milli(s.start)) / 1000 AS seconds,
@@ -190,5 +190,7 @@ SELECT
     s.subtask_name AS subtask_name, s.basis AS basis, window_start, timezone, local_date
 FROM summaries_2min ARRAY JOIN stretches AS s;
 
-CREATE OR REPLACE VIEW dead_letters AS
-SELECT at, user, reason, source, excerpt FROM stored_dead_letters FINAL;
+CREATE VIEW IF NOT EXISTS dead_letters AS
+SELECT at, user, reason, source, excerpt, dedup_key FROM stored_dead_letters FINAL
+WHERE (user, dedup_key) NOT IN (
+    SELECT user, JSONExtractString(body, 'letter') FROM events WHERE slot = 0 AND type = 'retried');

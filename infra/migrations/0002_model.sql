@@ -13,7 +13,7 @@ CREATE TABLE IF NOT EXISTS stored_model_calls (
 ORDER BY (user, at, id)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
-CREATE OR REPLACE VIEW model_calls AS
+CREATE VIEW IF NOT EXISTS model_calls AS
 SELECT * EXCEPT id FROM stored_model_calls FINAL;
 
 CREATE TABLE IF NOT EXISTS frames (

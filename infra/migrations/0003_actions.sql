@@ -65,10 +65,10 @@ ORDER BY (user, created_at, dedup_key)
 SETTINGS index_granularity = 1024,
     fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
-CREATE OR REPLACE VIEW plans AS
+CREATE VIEW IF NOT EXISTS plans AS
 SELECT * FROM stored_plans FINAL WHERE NOT deleted;
 
-CREATE OR REPLACE VIEW actions AS
+CREATE VIEW IF NOT EXISTS actions AS
 SELECT
     p.user AS user, a.dedup_key AS dedup_key, a.type AS type, a.title AS title,
     if(r.status IN ('', 'dismissed'), a.slots, r.slots) AS slots,

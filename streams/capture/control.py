@@ -17,12 +17,16 @@ STALE = timedelta(seconds=45)
 class Control:
     def __init__(self, settings: Settings) -> None:
         self.folder = settings.folder("capture")
-        self.spool = Spool(settings.folder("spool"))
+        self._membership = own = settings.membership
+        # What was recorded before joining a team, or for another team, must not go to this one.
+        self.spool = Spool(settings.folder(f"spool-{own.device}" if own else "spool"))
         self._pause = self.folder / "paused"
         self._state = self.folder / "state.json"
 
     def device(self) -> str:
         """Not the hostname, which changes and would split a person's history."""
+        if self._membership:
+            return self._membership.device
         file = self.folder / "device"
         if not file.exists():
             replace_durably(file, f"desktop-{secrets.token_hex(4)}".encode())

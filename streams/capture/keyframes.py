@@ -42,4 +42,10 @@ class Keyframes:
         if jpeg.tell() > MAX_BYTES:
             return None
         self._last = screen.at
-        return Frame(user=screen.user, device=screen.device, at=screen.at, jpeg=jpeg.getvalue())
+        return Frame(
+            user=screen.user,
+            device=screen.device,
+            app=screen.app,
+            at=screen.at,
+            jpeg=jpeg.getvalue(),
+        )

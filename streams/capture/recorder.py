@@ -99,7 +99,8 @@ class Recorder:
         if frame_id in self._known:
             return False
         self._known.append(frame_id)
-        if not self._tracker.away:
+        membership = self._settings.membership
+        if not (self._tracker.away or (membership and membership.sends == "time")):
             screen = Screen(
                 **self._tracker.source,
                 at=utc_now(),

@@ -10,7 +10,7 @@ from contextlib import AbstractAsyncContextManager
 from filelock import FileLock, Timeout
 
 from deskstream.infra.errors import Problem, Unavailable
-from deskstream.infra.settings import Settings
+from deskstream.infra.settings import Settings, load_settings
 from deskstream.schemas.events import Event, Submit
 from deskstream.schemas.fields import utc_now
 from deskstream.streams.activitywatch.watchers import Watchers
@@ -18,6 +18,7 @@ from deskstream.streams.capture.control import Control
 from deskstream.streams.capture.notifications import record_notifications
 from deskstream.streams.capture.recorder import Recorder
 from deskstream.streams.intake import read_batch
+from deskstream.streams.privacy import allowed_out
 
 SHIP_SECONDS = 0.5
 RETRY_SECONDS = 10
@@ -38,7 +39,12 @@ async def capture(settings: Settings, connect: Connect, watchers: Watchers | Non
 
     def events_in(lines: bytes) -> list[Event]:
         events = read_batch(lines, settings.user, utc_now(), "spool")
-        return list(watchers.live.enrich(events)) if watchers else events
+        events = list(watchers.live.enrich(events)) if watchers else events
+        # Read afresh, so that a narrower choice also holds for what is already waiting.
+        membership = settings.membership and load_settings().membership
+        if settings.membership and not membership:
+            raise Problem("this desktop has left its team")
+        return list(allowed_out(events, membership.sends)) if membership else events
 
     async def ship(keep_on: bool) -> None:
         async with connect() as submit:

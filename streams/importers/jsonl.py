@@ -11,12 +11,17 @@ from typing import IO, Any
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
 from deskstream.infra.zones import zone_named
-from deskstream.schemas.events import Event, Label, Refused
+from deskstream.schemas.events import Event, Label, Rebuild, Refused, Replay, Retried, Ruling
 from deskstream.schemas.fields import utc_now
 from deskstream.streams.intake import MAX_LINE_BYTES, TYPES, checked, read_fields, refusal, to_event
 from deskstream.streams.privacy import Privacy
 
-IMPORTABLE = {tag: TYPES[tag] for tag in ("focus", "idle", "screen", "label", "manual", "shared")}
+IMPORTABLE = {
+    tag: kind
+    for tag, kind in TYPES.items()
+    if not issubclass(kind, Ruling | Replay | Rebuild | Retried | Refused)
+}
+"""What happened, and nothing that gives an order."""
 
 
 @dataclass

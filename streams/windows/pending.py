@@ -41,9 +41,28 @@ class Pending(Struct):
     """Results up to this revision are known to have reached their topics."""
     unplanned: list[Range] = []
     """Time whose text the action planner has yet to read."""
+    reshare: bool = False
+    """What the team may see of all their hours has changed."""
+    retracting: list[int] = []
+    """The ids of forget markers whose cards have yet to be withdrawn."""
+    erasing: list[int] = []
+    """The ids of those whose rows have yet to be deleted."""
 
     def __bool__(self) -> bool:
-        return bool(self.ranges or self.unplanned)
+        return bool(self.ranges or self.unplanned or self.has_chores())
+
+    def plus(self, more: "Pending") -> "Pending":
+        return Pending(
+            merged(self.ranges + more.ranges),
+            self.published,
+            merged(self.unplanned + more.unplanned),
+            self.reshare or more.reshare,
+            self.retracting + more.retracting,
+            self.erasing + more.erasing,
+        )
+
+    def has_chores(self) -> bool:
+        return bool(self.reshare or self.retracting or self.erasing)
 
 
 def ranges_of(events: Iterable[Event]) -> list[Range]:

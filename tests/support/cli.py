@@ -10,6 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 COMMAND = str(Path(sys.executable).parent / "deskstream")
+READY = {
+    "up": "The API is at",
+    "web": "The API is at",
+    "worker": "worker is running",
+    "capture": "Capture is",
+}
 LEVELS = ("2min", "10min", "1h")
 
 
@@ -54,15 +60,17 @@ class Deskstream:
             capture_output=True,
             encoding="utf-8",
             timeout=150,
-            **options,
+            **({} if "input" in options else {"stdin": subprocess.DEVNULL}) | options,
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr
         return done
 
+    def lines(self, *args):
+        return [json.loads(line) for line in self.run(*args).stdout.split("\n") if line]
+
     def sql(self, query):
-        lines = self.run("sql", query, "--format", "jsonl").stdout.split("\n")
-        return [json.loads(line) for line in lines if line]
+        return self.lines("sql", query, "--format", "jsonl")
 
     def value(self, query):
         return next(iter(self.sql(query)[0].values()))
@@ -87,12 +95,11 @@ class Deskstream:
     @contextmanager
     def running(self, command):
         """Starts a long-running command, and checks that it is still well at the end."""
-        ready = {"up": "The API is at", "worker": "worker is running", "capture": "Capture is"}
         log = self.home / f"{command}-{time.monotonic_ns()}.log"
         with log.open("w") as file:
             process = self.spawn(command, stderr=file)
         try:
-            eventually(lambda: ready[command] in log.read_text() or process.poll() is not None)
+            eventually(lambda: READY[command] in log.read_text() or process.poll() is not None)
             assert process.poll() is None
             yield process
         finally:

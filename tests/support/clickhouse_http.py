@@ -7,9 +7,12 @@ import asyncio
 import re
 import sys
 import tempfile
+from pathlib import Path
 
 import chdb
 from aiohttp import web
+
+from deskstream.infra.engine_config import engine_config
 
 TRANSPORT_OPTIONS = re.compile(r"query|database|param_|wait_end|client_protocol|.*http_")
 
@@ -63,4 +66,5 @@ def serve(folder, port):
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1], int(sys.argv[2]))
+    (store := Path(sys.argv[1])).mkdir(exist_ok=True)
+    serve(f"{store}?config-file={engine_config(store)}", int(sys.argv[2]))

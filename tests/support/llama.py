@@ -29,7 +29,16 @@ def llama_server():
         weights = _converted_model(cache)
     port = free_port()
     command = [program, "--model", weights, "--alias", MODEL, "--ctx-size", CONTEXT_TOKENS]
-    command += ["--host", LOOPBACK, "--port", port, "--parallel", 1, "--threads", 2]
+    command += [
+        "--host",
+        LOOPBACK,
+        "--port",
+        port,
+        "--parallel",
+        1,
+        "--threads",
+        1,
+    ]  # two would spin
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "llama-server.log"
         with log.open("w") as file:

@@ -50,9 +50,12 @@ def clickhouse_server(folder, port=None):
 
 
 def read_topic(servers, topic):
-    """Every record so far, as a client that knows nothing of deskstream reads it."""
-    settings = {"bootstrap.servers": servers, "group.id": "outsider", "enable.partition.eof": True}
-    consumer = Consumer(settings)
+    """Every record so far, as a client that knows nothing of deskstream reads it.
+
+    `servers` is an address, or librdkafka's settings.
+    """
+    login = {"bootstrap.servers": servers} if isinstance(servers, str) else servers
+    consumer = Consumer({"group.id": "outsider", "enable.partition.eof": True} | login)
     consumer.assign([TopicPartition(topic, n, OFFSET_BEGINNING) for n in range(PARTITIONS)])
     records, ended = [], set()
     while len(ended) < PARTITIONS:

@@ -32,7 +32,8 @@ class Stages:
 
     def tick(self, now):
         results = []
-        while closed := self.pipeline.close(self.state, now):
+        pipeline = self.pipeline
+        while closed := pipeline.close(self.state, now) or pipeline.tidy(self.state, now):
             results += closed.results
             self.state = {u: p for u, p in (self.state | closed.state).items() if p}
         while plans := self.pipeline.plan(self.state, now):

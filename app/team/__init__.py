@@ -1,0 +1,1 @@
+"""Running a team: enrolment, grants, and what teammates see."""

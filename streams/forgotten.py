@@ -1,0 +1,118 @@
+"""What forget markers leave of events. Every way into the archive, and out of it, passes here."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from deskstream.infra.files import replace_durably
+from deskstream.infra.settings import Settings
+from deskstream.schemas.events import (
+    Description,
+    DirectoryEdit,
+    Event,
+    Focus,
+    Forget,
+    Frame,
+    Idle,
+    Label,
+    Manual,
+    PlanEvent,
+    Planned,
+    Refused,
+    Revoked,
+    Screen,
+    Shared,
+    TeamTasks,
+)
+from deskstream.schemas.fields import EPOCH, HOUR, LENGTH
+from deskstream.streams.archive import stamp
+from deskstream.streams.catalogue import app_key
+
+ECHO = 2
+"""A prompt shows so many earlier summaries, and so its reply may repeat them."""
+
+E = TypeVar("E", bound=Event)
+
+
+class Forgotten:
+    def __init__(self, markers: Iterable[Forget] = ()) -> None:
+        self._markers: defaultdict[str, dict[int, Forget]] = defaultdict(dict)
+        self.add(markers)
+
+    def add(self, markers: Iterable[Forget]) -> None:
+        for marker in markers:
+            self._markers[marker.user].setdefault(marker.id, marker)
+
+    def kept(self, events: Sequence[E]) -> Sequence[E]:
+        """A span that lies partly in a forgotten period comes back as the pieces outside it."""
+        if not self._markers:
+            return events
+        kept: list[E] = []
+        for event in events:
+            pieces = [event]
+            if event.user in self._markers:
+                for marker in self._markers[event.user].values():
+                    pieces = [piece for whole in pieces for piece in _left(whole, marker)]
+            kept += pieces
+        return kept
+
+
+def is_app(app: str, marker: Forget) -> bool:
+    return not marker.app or app_key(app) == app_key(marker.app)
+
+
+def _left(event: E, marker: Forget) -> Iterator[E]:
+    if isinstance(event, Focus | Idle | Label | Manual):
+        hit = is_app(event.app, marker) if isinstance(event, Focus) else not marker.app
+        # A correction made afterwards is the person's own new word.
+        hit = hit and getattr(event, "at", EPOCH) <= marker.at
+        if hit and event.start < marker.end and marker.start <= max(event.start, event.end):
+            for start, end in (event.start, marker.start), (marker.end, event.end):
+                if start < end:
+                    piece = replace(event, start=start, end=end)
+                    stamp([piece], event.arrived)
+                    yield piece
+            return
+    elif _is_forgotten(event, marker):
+        return
+    yield event
+
+
+def _is_forgotten(event: Event, marker: Forget) -> bool:
+    if isinstance(event, Forget | Revoked | TeamTasks | Refused):
+        return False
+    if isinstance(event, Screen | Frame | Shared):
+        return marker.start <= event.at < marker.end and is_app(event.app, marker)
+    if isinstance(event, Planned) and event.source.type == "summary":
+        return marker.start < event.at < marker.end + HOUR and event.made <= marker.at
+    if isinstance(event, PlanEvent):
+        app = event.source.app_package if isinstance(event, Planned) else ""
+        return marker.start <= event.at < marker.end and is_app(app, marker)
+    if getattr(event, "at", EPOCH) > marker.at:
+        return False
+    if isinstance(event, Description):
+        # For an app, the evidence shows which replies are stale. One under way could be any.
+        under_way = not marker.app or event.arrived > marker.arrived
+        reach = marker.end + ECHO * LENGTH[event.level]
+        return under_way and event.start < reach and marker.start < event.end
+    if isinstance(event, DirectoryEdit) and event.entry.proposed:
+        return marker.start <= event.at < marker.end + HOUR
+    return marker.person
+
+
+def markers_file(settings: Settings) -> Path:
+    return settings.home / "forgotten.jsonl"
+
+
+def remember(file: Path, markers: Sequence[Forget]) -> None:
+    """Keeps markers beside the store, so that they outlive it."""
+    known = {marker.id: marker for marker in (*remembered(file), *markers)}
+    replace_durably(file, msgspec.json.Encoder().encode_lines(known.values()))
+
+
+def remembered(file: Path) -> list[Forget]:
+    return msgspec.json.Decoder(Forget).decode_lines(file.read_bytes()) if file.exists() else []

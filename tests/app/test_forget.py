@@ -1,0 +1,123 @@
+"""Forgetting, export, backup and restore, with no servers."""
+
+import gzip
+import json
+import shutil
+
+import pytest
+
+from deskstream.infra.settings import Settings
+from deskstream.schemas.fields import FOREVER
+from deskstream.streams.capture.control import Control
+from deskstream.streams.intake import to_event
+from tests.support.cli import Deskstream
+from tests.support.events import TASKS, at, chat, demo_days, focus, label, recent_hour, screen
+from tests.support.stored_text import holders_of
+
+BASE = recent_hour()
+SECRET = "zebrafish"
+DAY = [
+    focus(0, 10, base=BASE),
+    focus(10, 20, "Slack", f"{SECRET} deal - Slack", base=BASE),
+    screen(11, f"error: {SECRET} failed", "Slack", f"{SECRET} deal - Slack", base=BASE),
+    chat(12, f"Meet about {SECRET} tomorrow at 3pm", "Slack", base=BASE, timezone="UTC"),
+    {"type": "frame", "user": "me", "at": at(13, BASE).isoformat(), "app": "Slack", "jpeg": "AAAA"},
+    focus(20, 30, base=BASE),
+]
+SECONDS = "SELECT sum(seconds) FROM activity"
+
+
+def period(start, end):
+    return "--from", at(start, BASE).isoformat(), "--to", at(end, BASE).isoformat()
+
+
+@pytest.mark.parametrize(
+    ("what", "left"),
+    [(period(9, 21), 1080), (("--app", "slack"), 1200), (("--person", "me"), 0), (("--all",), 0)],
+)
+def test_forgotten_text_leaves_every_file_and_never_returns(deskstream, model, what, left):
+    model.serve(deskstream)
+    deskstream.ingest([*DAY, focus(0, 5, user="other", base=BASE)])
+    Control(Settings(home=deskstream.home)).spool.put([to_event(dict(DAY[1]), FOREVER)])
+    backup = deskstream.home.parent / "before.gz"
+    deskstream.run("backup", backup)
+    before = holders_of(SECRET, deskstream.home)
+    assert {"events", "stored_summaries_2min", "stored_plans", "spool", "prompt-logs"} <= before
+
+    assert "--yes" in deskstream.run("forget", *what, status=1).stderr
+    deskstream.run("forget", *what, "--yes")
+
+    assert not holders_of(SECRET, deskstream.home)
+    assert not deskstream.value("SELECT count() FROM frames")
+    deskstream.ingest(DAY)
+    deskstream.run("restore", backup)
+    deskstream.run("replay", "--model", "rules")
+    assert deskstream.value(f"{SECONDS} WHERE user = 'me'") == left
+    assert deskstream.value(f"{SECONDS} WHERE user = 'other'") == 300
+    assert not holders_of(SECRET, deskstream.home)
+
+    shutil.rmtree(deskstream.home / "clickhouse")
+    deskstream.run("restore", backup)
+    assert deskstream.value(f"{SECONDS} WHERE user = 'me'") == left
+    assert not holders_of(SECRET, deskstream.home)
+
+
+def test_forget_while_up_runs_and_with_a_wrong_name(deskstream):
+    with deskstream.running("up"):
+        deskstream.ingest(DAY)
+        assert "it has Code, Slack" in deskstream.run("forget", "--app", "Slak", "--yes").stderr
+        deskstream.run("forget", *period(5, 25), "--yes")
+        assert deskstream.value(SECONDS) == 600
+        hour = deskstream.lines("tail", "team.1h", "--no-follow")[-1]
+        assert (hour["active_seconds"], hour["cause"]) == (600, "correction")
+    assert not holders_of(SECRET, deskstream.home)
+    for wrong in (), ("--all", "--last", "5"), ("--to", "today"), ("--person", "me", "--app", "x"):
+        assert "give one of" in deskstream.run("forget", *wrong, "--yes", status=1).stderr
+
+
+def test_an_export_is_read_back_whole(deskstream, model, tmp_path):
+    model.serve(deskstream)
+    deskstream.run("tasks", "import", deskstream.file("tasks.yaml", TASKS))
+    deskstream.ingest([*DAY, label(25, 30, "Hiring", base=BASE), focus(0, 5, user="other")])
+    deskstream.run("manual", "Phone", *period(40, 50))
+    card = deskstream.lines("actions", "list", "--format", "jsonl")[0]
+    deskstream.run("actions", "confirm", card["dedup_key"])
+    exported = deskstream.lines("export")
+    assert len({event["type"] for event in exported}) >= 11
+
+    second = Deskstream(tmp_path / "second")
+    second.ingest(exported)
+
+    def timeless(events):
+        return sorted(json.dumps(event | {"arrived": 0}) for event in events)
+
+    assert timeless(second.lines("export")) == timeless(exported)
+    for command in (
+        ("report", "--day", BASE.date()),
+        ("actions", "list", "--all"),
+        ("tasks", "list"),
+    ):
+        assert second.run(*command).stdout == deskstream.run(*command).stdout
+
+
+def test_a_restored_store_has_the_same_rows(deskstream, model, tmp_path):
+    deskstream.ingest(demo_days(30))
+    deskstream.run("tasks", "import", deskstream.file("tasks.yaml", TASKS), "--user", "ada")
+    deskstream.run("replay", "--user", "ada", "--from", "2026-04-01", "--to", "2026-04-02")
+    model.serve(deskstream)
+    deskstream.ingest(DAY)
+    backup = tmp_path / "backup.gz"
+    count = deskstream.value("SELECT count() FROM events FINAL")
+    assert count > 10_000, "more than one page"
+    deskstream.run("backup", backup)
+
+    second = Deskstream(tmp_path / "second")
+    for damaged in backup.read_bytes()[:-20], gzip.compress(b"{}\n"), b"{}\n":
+        file = deskstream.file("damaged.gz", damaged)
+        assert "not a whole file" in second.run("restore", file, status=1).stderr
+    assert second.value("SELECT count() FROM events") == 0
+    second.run("restore", backup)
+
+    assert second.rows() == deskstream.rows()
+    for query in "SELECT * FROM actions", "SELECT * FROM team_time", "SELECT * FROM model_calls":
+        assert second.sql(f"{query} ORDER BY ALL") == deskstream.sql(f"{query} ORDER BY ALL")
