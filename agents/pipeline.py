@@ -173,12 +173,19 @@ def _next_batch(
     ranges: Mapping[str, list[Range]], now: datetime
 ) -> tuple[dict[str, list[Range]], dict[str, list[Range]]]:
     """The ranges to take and to leave. Live desktops go before anybody's backlog."""
-    due = [user for user, own in ranges.items() if any(r.is_due(now) for r in own)]
-    due.sort(key=lambda user: sum((r.end - r.start for r in ranges[user]), timedelta()))
+    costs = {
+        user: (
+            sum((r.end - r.start for r in due), timedelta()) // LEAST_COST,
+            all(r.only_parents_due() for r in due),
+            user,  # neighbours in the store's order are read together
+        )
+        for user, own in ranges.items()
+        if (due := [r for r in own if r.is_due(now)])
+    }
     taken: dict[str, list[Range]] = {}
     left: dict[str, list[Range]] = {}
     room = BATCH_TIME
-    for user in due:
+    for user in sorted(costs, key=costs.__getitem__):
         if room <= timedelta():
             break
         taken[user], left[user] = [], []
@@ -189,7 +196,7 @@ def _next_batch(
             if range_.end - range_.start > BATCH_TIME:
                 cut = floor(range_.start + BATCH_TIME, HOUR)
                 left[user].append(Range(cut, range_.end, EPOCH, range_.cause))
-                range_ = Range(range_.start, cut, range_.due, range_.cause)
+                range_ = replace(range_, end=cut)
             taken[user].append(range_)
             room -= max(range_.end - range_.start, LEAST_COST)
     return taken, left

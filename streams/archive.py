@@ -14,13 +14,16 @@ from deskstream.schemas.events import (
     Call,
     Decision,
     DirectoryEdit,
+    DirectoryEvent,
     DirectorySet,
     Event,
     Executed,
     Frame,
+    Label,
     Observation,
     PlanEvent,
     Planned,
+    Replay,
     Ruling,
     TeamTasks,
 )
@@ -34,6 +37,9 @@ _OVERLAPS = (
     "(slot = 0 OR slot BETWEEN intDiv({start_s}, 600) - 1 AND intDiv({end_s}, 600))"
     " AND start < {end} AND end > {start}"
 )
+
+_LONG_OVERLAPS = "slot = 0 AND start < {end} AND end > {start}"
+_ALWAYS_LONG = (DirectoryEvent, Ruling, Label, Replay)
 
 _APP = "JSONExtractString(body, 'app')"
 OF_APPS = _APP + " IN {apps:Array(String)}"
@@ -86,7 +92,9 @@ class Archive:
     def events(self, selection: Selection, kinds: Iterable[type[Event]]) -> dict[str, list[Any]]:
         """Those that bear on the spans, each once, as it first arrived."""
         found: defaultdict[str, dict[int, Event]] = defaultdict(dict)
-        where, parameters = condition(selection, _OVERLAPS)
+        kinds = tuple(kinds)
+        lasting = all(issubclass(kind, _ALWAYS_LONG) for kind in kinds)
+        where, parameters = condition(selection, _LONG_OVERLAPS if lasting else _OVERLAPS)
         if where:
             sql = f"SELECT body FROM events WHERE type IN {{tags:Array(String)}} AND ({where})"
             parameters["tags"] = [kind.__struct_config__.tag for kind in kinds]

@@ -155,18 +155,19 @@ class KafkaRunner:
 
         if not backlog:
             await self._consumer.pass_over_gaps(TP(topics.EVENTS, n) for n in self._owned)
-        more = False
+        more = closing = False
         for now, partitions in self._clocks().items():
             due = _joined(state[partition] for partition in partitions)
             if closed := await asyncio.to_thread(self._pipeline.close, due, now):
                 await self._publish(closed.results)
                 await self._save(closed.state, state)
                 self._notice(closed.results)
-                more = True
+                more, closing = True, any(row.cause == "live" for row in closed.results)
             else:
                 self._closed_at.update(dict.fromkeys(partitions, time.monotonic()))
                 await self._resume_model_work(self._unresumed.intersection(partitions))
-        more |= await self._plan(state)
+        if not closing:
+            more |= await self._plan(state)
         if tidied := await asyncio.to_thread(self._pipeline.tidy, self._read(state), utc_now()):
             await self._publish(tidied.results)
             await self._save(tidied.state, state)

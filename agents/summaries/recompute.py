@@ -130,28 +130,40 @@ class _Job:
             end += CONTEXT  # what surrounds a moment helps to name it
         self._wide = start, end
         self._open_from = grid.window("2min", closed_by).start
-        self._hours = grid.cover("1h", start - TICK, end)
+        self._parents = start - TICK if range_.parents_before or self._zones_differ else start, end
         if start < end:
             start, end = grid.cover("2min", start, end)
         self._start, self._end = start, max(start, min(end, self._open_from))
+        closed = [
+            window
+            for level in LEVELS[1:]
+            if (window := grid.window(level, self._parents[0])).end <= closed_by
+        ]
+        # Everybody's windows end at once, and none should wait for others' hours to be rolled up.
+        just_ended = self._end == self._open_from and self._end - self._start == LENGTH["2min"]
+        with_it = {window.end for window in closed} == {self._end}
+        self._parents_later = just_ended and with_it and not self._zones_differ
+        self._closed = [] if self._parents_later else closed
+        self._first = min([self._start, *(window.start for window in self._closed)])
+        self._last = grid.window("1h", max(self._start, end - TICK)).end
 
     def events_needed(self) -> list[Span]:
         end = self._wide[1] if self._zones_differ else self._end
         return [(self._start - self._lookback, max(end, self._end))]
 
     def windows_needed(self) -> list[Span]:
-        """The hours to roll up, and the rest of the day, whose durations may change."""
-        return [(self._hours[0] - LENGTH["2min"], self._hours[1] + LONGEST_DAY)]
+        """Those to roll up, and the rest of the day, whose durations may change."""
+        return [(self._first - LENGTH["2min"], self._last + LONGEST_DAY)]
 
     def earlier_windows_needed(self) -> list[Span]:
         """After a break, the window before this one is further back."""
-        first = self._hours[0] - LENGTH["2min"]
+        first = self._first - LENGTH["2min"]
         if self._start == self._end or self._person.two.between(first, self._start):
             return []
         return [(first - LONGEST_DAY, first)]
 
     def parents_needed(self) -> list[Span]:
-        return [self._hours]
+        return [(self._first, self._last)] if self._closed else []
 
     def run(self) -> Range | None:
         """Rebuilds what has closed, and returns what has not."""
@@ -160,16 +172,19 @@ class _Job:
             person.drop_misaligned(*self._wide, cause)
         if self._start < self._end:
             person.rebuild_windows(self._start, self._end, cause)
-        person.rebuild_parents(self._wide[0] - TICK, self._wide[1], self._closed_by, cause)
-
         last = self._range.end
+        if self._parents_later:
+            return Range(self._end, max(last, self._end), self._end, cause, parents_before=True)
+        person.rebuild_parents(*self._parents, self._closed_by, cause)
+
         if self._zones_differ:
             last = max(last, min(person.observed_until() or last, self._wide[1]))
         if last > self._open_from:
             start = min(last, max(self._start, self._open_from))
-            return Range(start, last, person.grid.window("2min", start).end)
+            before = self._range.parents_before and self._start > self._open_from
+            return Range(start, last, person.grid.window("2min", start).end, parents_before=before)
         for level in LEVELS[1:]:
             if (due := person.grid.window(level, last - TICK).end) > self._closed_by:
                 last = person.grid.window("2min", last - TICK).end
-                return Range(last, last, due)
+                return Range(last, last, due, parents_before=True)
         return None

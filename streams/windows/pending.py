@@ -24,12 +24,15 @@ _CAUSES: tuple[Cause, ...] = ("model", "late", "correction", "replay")
 
 
 class Range(Struct, array_like=True, order=True):
-    """An empty range stands for the 10-minute and 1-hour windows that hold the moment before."""
-
     start: datetime
     end: datetime
     due: datetime
     cause: Cause = "late"
+    parents_before: bool = False
+    """The 10-minute and 1-hour windows that hold the moment before its start are meant too."""
+
+    def only_parents_due(self) -> bool:
+        return self.start == self.due
 
     def is_due(self, now: datetime) -> bool:
         return self.due + GRACE <= now
@@ -80,8 +83,9 @@ def ranges_of(events: Iterable[Event]) -> list[Range]:
             elif isinstance(event, Replay) and (event.paused or not event.ends):
                 ranges.append(Range(event.start, event.end, EPOCH, "replay"))
             elif isinstance(event, Description):
-                start = event.start if event.level == "2min" else event.end
-                ranges.append(Range(start, event.end, EPOCH, "model"))
+                parent = event.level != "2min"
+                start = event.end if parent else event.start
+                ranges.append(Range(start, event.end, EPOCH, "model", parent))
             continue
         if run and run.start <= start <= run.end + MERGE_GAP:
             run.end = max(run.end, end)
@@ -99,6 +103,7 @@ def merged(ranges: Iterable[Range], gap: timedelta = MERGE_GAP) -> list[Range]:
         if result and new.start - result[-1].end <= gap:
             old = result.pop()
             cause = max(old.cause, new.cause, key=_CAUSES.index)
-            new = Range(old.start, max(old.end, new.end), min(old.due, new.due), cause)
+            before = old.parents_before or (new.parents_before and new.start == old.start)
+            new = Range(old.start, max(old.end, new.end), min(old.due, new.due), cause, before)
         result.append(new)
     return result if len(result) <= MAX_RANGES else merged(result, gap * 2)

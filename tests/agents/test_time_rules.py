@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from deskstream.agents.learning.teacher import Teachers
 from deskstream.schemas.fields import LENGTH, LEVELS
+from deskstream.schemas.results import Summary
 from tests.support.events import at, focus, idle, label, screen
 from tests.support.stages import Stages
 
@@ -175,7 +176,9 @@ def test_a_day_when_the_clocks_change(stages, day, hours):
 
 def test_windows_close_seconds_after_their_end_when_the_desktop_falls_silent(stages):
     def closed(results):
-        return [(row.level, row.window_start, row.cause) for row in results]
+        return [
+            (row.level, row.window_start, row.cause) for row in results if isinstance(row, Summary)
+        ]
 
     assert stages.deliver([focus(0, 1)], now=at(1)) == []
     assert stages.tick(at(2)) == []
