@@ -3,7 +3,7 @@ BIN := .venv/bin
 FOLDERS := app agents streams infra schemas
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint bench system
+.PHONY: demo test lint bench chaos system
 
 demo: .venv/run.stamp
 	@$(BIN)/deskstream demo
@@ -15,6 +15,7 @@ lint: .venv/dev.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy examples
 	PYTHONPATH=.venv/namespace $(BIN)/lint-imports --no-cache
 
 bench: system .venv/dev.stamp
@@ -22,6 +23,10 @@ bench: system .venv/dev.stamp
 	$(BIN)/python -m bench.classification
 	$(BIN)/python -m bench.model_cost
 	$(BIN)/python -m bench.actions
+	$(BIN)/python -m bench.team
+
+chaos: system .venv/dev.stamp
+	$(BIN)/python -m tests.chaos
 
 system:
 	@sh .ci/system-packages

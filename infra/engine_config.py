@@ -4,7 +4,15 @@ from importlib import resources
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+# The caches would otherwise grow with the store, to gigabytes.
 _EMBEDDED = """\
+  <mark_cache_size>33554432</mark_cache_size>
+  <index_mark_cache_size>8388608</index_mark_cache_size>
+  <primary_index_cache_size>33554432</primary_index_cache_size>
+  <statistics_cache_size>8388608</statistics_cache_size>
+  <query_condition_cache_size>8388608</query_condition_cache_size>
+  <compiled_expression_cache_size>8388608</compiled_expression_cache_size>
+  <columns_cache_size>0</columns_cache_size>
   <user_directories>
     <users_xml><path>{file}</path></users_xml>
     <local_directory><path>{access}/</path></local_directory>

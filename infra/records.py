@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 DAY_MS = 24 * 3600 * 1000
 RETENTION_MS = 30 * DAY_MS
+KEPT_DAYS = RETENTION_MS // DAY_MS + 1
+"""At most, since a day's records expire together."""
 
 
 class Outgoing(NamedTuple):

@@ -10,6 +10,7 @@ import typer
 from deskstream.app.commands.options import TIME_HELP, User, Yes, agree, group, user_of
 from deskstream.app.terminal import warn
 from deskstream.infra.errors import Problem, Unavailable
+from deskstream.infra.records import KEPT_DAYS
 from deskstream.infra.settings import Settings, load_settings
 from deskstream.infra.zones import zone_named
 from deskstream.schemas.events import Forget
@@ -18,7 +19,6 @@ from deskstream.schemas.fields import utc_now
 commands = group()
 
 WAIT_SECONDS = 120
-KAFKA_DAYS = 31
 
 
 @commands.command()
@@ -62,7 +62,7 @@ def forget(
     what = f"all that {f'{app} showed' if app else 'was recorded'} of {owner} {when}"
     agree(f"Forget {what}? It cannot be undone", yes)
     _carry_out(settings, checked(marker))
-    kafka = f". Kafka drops its own copy within {KAFKA_DAYS} days" if settings.kafka else ""
+    kafka = f". Kafka drops its own copy within {KEPT_DAYS} days" if settings.kafka else ""
     warn(f"Forgot {what}{kafka}")
 
 

@@ -12,6 +12,7 @@ from deskstream.app.commands.options import Yes, agree, group
 from deskstream.app.terminal import show, warn
 from deskstream.infra import team
 from deskstream.infra.errors import Problem, Unavailable
+from deskstream.infra.records import KEPT_DAYS
 from deskstream.infra.settings import Settings, load_settings, team_folder
 from deskstream.schemas.answers import Consent, JoinRequest
 from deskstream.schemas.events import Choices, Enrolled, Event
@@ -104,6 +105,8 @@ def sharing(send: Send = None, model: Model = None, share: Share = None) -> None
             operations.submit(user, events)
             operations.settle(user)
     show(_choices_text(own.sends if own else None, new))
+    if old.share and not new.share and settings.kafka:
+        warn(f"Subscribers are told to drop what you shared. Kafka keeps it up to {KEPT_DAYS} days")
 
 
 @commands.command()

@@ -168,7 +168,7 @@ def revoke_grant(login: str) -> None:
 
 
 def _login(prefix: str, name: str) -> str:
-    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,60}", name):
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", name):
         raise Problem("a login's name takes up to 60 of a-z, 0-9, - and _")
     return prefix + name.removeprefix(prefix)
 

@@ -9,10 +9,10 @@ import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from deskstream.agents.learning.teacher import Teachers
 from deskstream.schemas.fields import LENGTH, LEVELS
-from deskstream.schemas.results import Summary
 from tests.support.events import at, focus, idle, label, screen
 from tests.support.stages import Stages
 
@@ -176,9 +176,7 @@ def test_a_day_when_the_clocks_change(stages, day, hours):
 
 def test_windows_close_seconds_after_their_end_when_the_desktop_falls_silent(stages):
     def closed(results):
-        return [
-            (row.level, row.window_start, row.cause) for row in results if isinstance(row, Summary)
-        ]
+        return [(row.level, row.window_start, row.cause) for row in results]
 
     assert stages.deliver([focus(0, 1)], now=at(1)) == []
     assert stages.tick(at(2)) == []
@@ -187,6 +185,28 @@ def test_windows_close_seconds_after_their_end_when_the_desktop_falls_silent(sta
     assert closed(stages.tick(at(10.1))) == [("10min", at(0), "live")]
     assert closed(stages.tick(at(60.1))) == [("1h", at(0), "live")]
     assert stages.state == {}
+
+
+def test_live_delivery_gives_the_rows_of_one_late_file(stages, store):
+    #  50   56  58 60  62    69  70  72    81      120
+    #  █████    ███████      ████    ██████
+    steps = [
+        n / 2 for n in range(100, 162) if not (112 <= n < 116 or 124 <= n < 138 or 140 <= n < 144)
+    ]
+    events = [[focus(m, m + 0.5, title=f"{m}.py"), screen(m + 0.2, f"line {m}")] for m in steps]
+    for minute, step in zip(steps, events, strict=True):
+        stages.deliver(step, now=at(minute + 0.5))
+        stages.tick(at(minute + 0.6))
+    stages.tick(at(121))
+    late = Stages(store)
+    late.deliver([event for step in events for event in step], now=at(121))
+
+    def content(rows):
+        return [replace(row, user="", dedup_key="", revision=0, cause="live") for row in rows]
+
+    assert stages.state == {}
+    for level in LEVELS:
+        assert content(stages.rows(level)) == content(late.rows(level)) != []
 
 
 def test_late_data_revises_its_windows_their_parents_and_later_durations(stages):

@@ -55,7 +55,9 @@ def read_topic(servers, topic):
     `servers` is an address, or librdkafka's settings.
     """
     login = {"bootstrap.servers": servers} if isinstance(servers, str) else servers
-    consumer = Consumer({"group.id": "outsider", "enable.partition.eof": True} | login)
+    consumer = Consumer(
+        {"group.id": "outsider", "enable.partition.eof": True, "enable.auto.commit": False} | login
+    )
     consumer.assign([TopicPartition(topic, n, OFFSET_BEGINNING) for n in range(PARTITIONS)])
     records, ended = [], set()
     while len(ended) < PARTITIONS:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from deskstream.agents.pipeline import Pipeline
 from deskstream.schemas.events import Refused
-from deskstream.schemas.results import SUMMARY_TYPES
+from deskstream.schemas.results import SUMMARY_TYPES, TeamHour
 from deskstream.streams.archive import stamp
 from deskstream.streams.intake import read_batch
 
@@ -22,7 +22,7 @@ class Stages:
         self.state = {}
 
     def deliver(self, events, now=LATER):
-        """Returns the results that follow."""
+        """Returns the results that follow, without the team's copies."""
         lines = "\n".join(json.dumps(event | {"user": self.user}) for event in events)
         parsed = read_batch(lines.encode(), self.user, now, "test")
         assert not [event for event in parsed if isinstance(event, Refused)]
@@ -34,7 +34,7 @@ class Stages:
         results = []
         pipeline = self.pipeline
         while closed := pipeline.close(self.state, now) or pipeline.tidy(self.state, now):
-            results += closed.results
+            results += (row for row in closed.results if not isinstance(row, TeamHour))
             self.state = {u: p for u, p in (self.state | closed.state).items() if p}
         while plans := self.pipeline.plan(self.state, now):
             stamp(plans.events, now)
