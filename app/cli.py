@@ -14,6 +14,7 @@ import typer
 from deskstream.app.commands import (
     actions,
     backups,
+    contract,
     corrections,
     forget,
     joining,
@@ -35,7 +36,7 @@ cli.add_typer(replay.commands)
 cli.add_typer(plan.commands)
 cli.add_typer(actions.commands, name="actions")
 cli.add_typer(tasks.commands, name="tasks")
-for module in forget, backups, joining, teams, operating:
+for module in forget, backups, joining, teams, operating, contract:
     cli.add_typer(module.commands)
 
 
