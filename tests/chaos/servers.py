@@ -5,19 +5,14 @@ import subprocess
 import sys
 import time
 import uuid
-from pathlib import Path
 
 from deskstream.infra.broker import Listener, node_properties
 from deskstream.infra.ports import LOOPBACK, free_port
 from deskstream.infra.team_setup import SECURITY_FILE
 from tests.support import clickhouse_http
 from tests.support.cli import COMMAND, stop
-from tests.support.servers import wait_for_port
+from tests.support.servers import node_command, wait_for_port
 
-NODE = (
-    "import sys, uuid, pathlib; from deskstream.infra.broker import become_node;"
-    " become_node(pathlib.Path(sys.argv[1]), sys.stdin.read(), uuid.UUID(sys.argv[2]))"
-)
 REPLICATED = """\
 node.id={node}
 controller.quorum.voters={voters}
@@ -27,8 +22,8 @@ min.insync.replicas=2
 
 
 class Service:
-    def __init__(self, command, log, env=None, stdin="", port=None):
-        self._command, self.log, self._env, self._stdin, self._port = command, log, env, stdin, port
+    def __init__(self, command, log, env=None, port=None):
+        self._command, self.log, self._env, self._port = command, log, env, port
         self.process, self.back_at, self.exits = None, 0.0, 0
 
     def tend(self):
@@ -40,12 +35,9 @@ class Service:
                 self.process = subprocess.Popen(
                     [*map(str, self._command)],
                     env=self._env,
-                    stdin=subprocess.PIPE,
                     stdout=log,
                     stderr=log,
                 )
-            self.process.stdin.write(self._stdin.encode())
-            self.process.stdin.close()
 
     def wait(self):
         wait_for_port(self._port, self.process)
@@ -113,14 +105,11 @@ class Servers:
         (folder / "server.json").write_text(json.dumps(self._team.server))
         nodes = []
         for node, (port, controller) in ports.items():
-            Path.mkdir(data := self._team.folder / f"node{node}")
             properties = node_properties(
                 [Listener("TEAM", LOOPBACK, LOOPBACK, port)], controller, "log"
             )
             properties += (folder / SECURITY_FILE).read_text()
             properties += REPLICATED.format(node=node, voters=voters)
-            command = [sys.executable, "-c", NODE, data, cluster]
-            nodes.append(
-                Service(command, self._logs / f"broker{node}", stdin=properties, port=port)
-            )
+            command = node_command(self._team.folder / f"node{node}", properties, cluster)
+            nodes.append(Service(command, self._logs / f"broker{node}", port=port))
         return nodes

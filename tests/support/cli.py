@@ -93,13 +93,15 @@ class Deskstream:
         return subprocess.Popen([self.command, *map(str, args)], env=self.env, **options)
 
     @contextmanager
-    def running(self, command):
+    def running(self, command, ready=None):
         """Starts a long-running command, and checks that it is still well at the end."""
         log = self.home / f"{command}-{time.monotonic_ns()}.log"
         with log.open("w") as file:
             process = self.spawn(command, stderr=file)
         try:
-            eventually(lambda: READY[command] in log.read_text() or process.poll() is not None)
+            eventually(
+                lambda: (ready or READY[command]) in log.read_text() or process.poll() is not None
+            )
             assert process.poll() is None
             yield process
         finally:

@@ -1,7 +1,6 @@
 """A real llama-server with a small model. What it needs is fetched once, into the user's cache."""
 
 import http.client
-import shutil
 import subprocess
 import tempfile
 from contextlib import closing, contextmanager
@@ -12,7 +11,7 @@ from filelock import FileLock
 from huggingface_hub import hf_hub_download
 
 from deskstream.infra.ports import LOOPBACK, free_port
-from tests.support import to_gguf
+from tests.support import conda, to_gguf
 from tests.support.cli import eventually, stop
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -23,9 +22,9 @@ BUILD = 9222
 @contextmanager
 def llama_server():
     """Gives the base URL. The server takes any key and any model name."""
+    program = conda.program("llama-server", f"llama.cpp={BUILD}=cpu*")
     cache = platformdirs.user_cache_path("deskstream", ensure_exists=True)
     with FileLock(cache / "llama.lock"):
-        program = shutil.which("llama-server") or _installed_server(cache)
         weights = _converted_model(cache)
     port = free_port()
     command = [program, "--model", weights, "--alias", MODEL, "--ctx-size", CONTEXT_TOKENS]
@@ -59,27 +58,6 @@ def _is_healthy(port):
             return connection.getresponse().status == 200
         except OSError:
             return False
-
-
-def _installed_server(cache):
-    prefix = cache / f"llama.cpp-{BUILD}"
-    complete = prefix / "complete"  # a conda prefix cannot be built elsewhere and moved in
-    if not complete.exists():
-        if not shutil.which("micromamba"):
-            raise RuntimeError(
-                "the local model needs llama-server: put it on PATH, or install micromamba,"
-                " with which it is fetched from conda-forge"
-            )
-        shutil.rmtree(prefix, ignore_errors=True)
-        with tempfile.TemporaryDirectory(dir=cache) as downloads:
-            command = ["micromamba", "create", "--yes", "--root-prefix", downloads]
-            command += ["--prefix", prefix, "--override-channels", "--channel", "conda-forge"]
-            command += [f"llama.cpp={BUILD}=cpu*"]
-            done = subprocess.run(command, capture_output=True, text=True)
-        if done.returncode:
-            raise RuntimeError(f"micromamba could not install llama.cpp {BUILD}:\n{done.stderr}")
-        complete.touch()
-    return prefix / "bin" / "llama-server"
 
 
 def _converted_model(cache):

@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import time
+import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,6 +13,13 @@ from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, TopicPartiti
 from deskstream.infra.kafka import PARTITIONS
 from deskstream.infra.ports import free_port
 from tests.support.cli import Deskstream, eventually, stop
+
+NODE = """
+import sys, uuid, pathlib
+from deskstream.infra.broker import become_node
+folder = pathlib.Path(sys.argv[1])
+become_node(folder, (folder / "wanted.properties").read_text(), uuid.UUID(sys.argv[2]))
+"""
 
 
 def wait_for_port(port, process):
@@ -32,6 +40,24 @@ def kafka_broker(folder, port=None):
         wait_for_port(port, process)
         time.sleep(1)
         yield f"127.0.0.1:{port}", process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def node_command(folder, properties, cluster):
+    """For a broker with settings of one's own."""
+    folder.mkdir()
+    (folder / "wanted.properties").write_text(properties)
+    return [sys.executable, "-c", NODE, str(folder), str(cluster)]
+
+
+@contextmanager
+def kafka_node(folder, properties, port):
+    process = subprocess.Popen(node_command(folder, properties, uuid.uuid4()))
+    try:
+        wait_for_port(port, process)
+        yield
     finally:
         process.kill()
         process.wait()

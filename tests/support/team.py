@@ -46,9 +46,11 @@ class Team:
 
 
 @contextmanager
-def running_team(folder, *, clickhouse):
+def running_team(folder, *, clickhouse, model=None):
     """With `clickhouse`: a server, a worker and `web`. Or else one worker that does it all."""
     team = Team(folder)
+    if model:
+        model.serve(team.operator)
     with ExitStack() as stack:
         stack.enter_context(team.broker())
         if clickhouse:
