@@ -14,6 +14,7 @@ x-deskstream: &deskstream
     # With no value here, these come from the shell or from .env.
     DESKSTREAM_MODEL:
     DESKSTREAM_DAILY_TOKENS:
+    DESKSTREAM_KEEP_DAYS:
     OPENAI_BASE_URL:
     OPENAI_API_KEY:
   # One volume for all, so that any worker clears the prompt logs of one that is gone.

@@ -16,8 +16,8 @@ from deskstream.agents.pipeline import Pipeline
 from deskstream.app import report as reports
 from deskstream.app import timesheet as timesheets
 from deskstream.app.replays import Replays
+from deskstream.app.retention import sweep_prompts
 from deskstream.app.spreadsheet import to_csv
-from deskstream.app.sweeper import sweep_prompts
 from deskstream.app.team.members import Members
 from deskstream.app.team.report import team_report
 from deskstream.app.team.rights import check_member_may_send

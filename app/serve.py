@@ -90,8 +90,8 @@ async def _agents(
     settings: Settings, store: "ClickHouse", api: "Listeners", with_capture: bool
 ) -> None:
     from deskstream.app.api_server import serve_api
+    from deskstream.app.retention import keep_sweeping
     from deskstream.app.runners import open_runner
-    from deskstream.app.sweeper import keep_sweeping
 
     async with open_runner(settings, store) as runner:
         jobs: list[Job] = [runner.run(), keep_sweeping(settings, store), *_metrics(settings, store)]

@@ -32,6 +32,8 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     keyframes: Literal["auto", "always", "never"] = "auto"
     share_images: bool = False
     """Whether a desktop may send its keyframes to Kafka."""
+    keep_days: Annotated[int, msgspec.Meta(ge=1, le=3650)] = 30
+    """For frames, dead letters and prompt logs, from their arrival."""
     port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 8420
     bind: str = ""
     """The address on which a team's API listens, if its host's name does not tell."""

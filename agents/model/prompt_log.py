@@ -12,7 +12,6 @@ from deskstream.infra.questions import Answer, Question, Subject
 from deskstream.infra.zones import zone_named
 from deskstream.schemas.events import Forget
 
-KEEP_SECONDS = 30 * 24 * 3600
 UNDER_WAY_SECONDS = 600
 """A call that began before a person forgot can be logged this long after."""
 DAY = timedelta(days=1)
@@ -33,10 +32,10 @@ def log_prompt(
         )
 
 
-def sweep(folder: Path, markers: Iterable[Forget]) -> None:
+def sweep(folder: Path, markers: Iterable[Forget], keep_days: int) -> None:
     """Deletes the logs that have expired, and a person's for the days that they have forgotten."""
     for day in folder.iterdir():
-        if time.time() - day.stat().st_mtime > KEEP_SECONDS:
+        if time.time() - day.stat().st_mtime > keep_days * DAY.total_seconds():
             shutil.rmtree(day, ignore_errors=True)
     days = sorted(day.name for day in folder.iterdir())
     for marker in markers:

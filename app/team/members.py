@@ -1,5 +1,6 @@
 """A team's devices: enrolling them, knowing them by their tokens, and revoking them."""
 
+import asyncio
 import hmac
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -48,6 +49,7 @@ class Members:
     def enrol(self, request: JoinRequest) -> Membership:
         """The log has the enrolment before the desktop has a key, so its events come after."""
         from deskstream.infra.kafka_logins import Logins, to_write
+        from deskstream.infra.kafka_quotas import DESKTOP_QUOTA, set_quota
 
         server, invitation = self._server, request.invitation
         invitations.check(server, invitation)
@@ -55,6 +57,7 @@ class Members:
         with _enrolling:
             if any(event.device == device for event in self._events(user)):
                 raise Forbidden("the invitation has been used; ask for another")
+            asyncio.run(set_quota(self.settings.cluster(), device, DESKTOP_QUOTA))
             rights = to_write([topics.EVENTS, topics.FRAMES])
             password = Logins(self.settings.cluster()).add(device, rights)
             now, consent = utc_now(), msgspec.structs.asdict(request.consent)

@@ -2,15 +2,19 @@
 
 import gzip
 import json
+import os
 import shutil
+import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from deskstream.app.backups import FIRST_LINE
 from deskstream.infra.settings import Settings
 from deskstream.schemas.fields import FOREVER
 from deskstream.streams.capture.control import Control
 from deskstream.streams.intake import to_event
-from tests.support.cli import Deskstream
+from tests.support.cli import Deskstream, eventually
 from tests.support.events import TASKS, at, chat, demo_days, focus, label, recent_hour, screen
 from tests.support.stored_text import holders_of
 
@@ -73,6 +77,27 @@ def test_forget_while_up_runs_and_with_a_wrong_name(deskstream):
     assert not holders_of(SECRET, deskstream.home)
     for wrong in (), ("--all", "--last", "5"), ("--to", "today"), ("--person", "me", "--app", "x"):
         assert "give one of" in deskstream.run("forget", *wrong, "--yes", status=1).stderr
+
+
+def test_frames_and_prompt_logs_expire_and_events_stay(deskstream):
+    def arrived(event, days):
+        when = (datetime.now(UTC) - timedelta(days=days)).isoformat()
+        return json.dumps(event | {"device": "d", "id": days, "arrived": when}).encode() + b"\n"
+
+    lines = [FIRST_LINE, arrived(DAY[0], 40), *(arrived(DAY[4], days) for days in (40, 20, 5))]
+    deskstream.run("restore", deskstream.file("old.gz", gzip.compress(b"".join(lines))))
+    logs = deskstream.home / "prompt-logs"
+    for days in 40, 20, 5:
+        (logs / str(days)).mkdir(parents=True)
+        os.utime(logs / str(days), (0, time.time() - days * 86400))
+
+    for setting, kept in ("", {20, 5}), (10, {5}):
+        deskstream.set(keep_days=setting)
+        with deskstream.running("up"):
+            ids = "SELECT groupArray(id) FROM frames"
+            eventually(lambda kept=kept: set(deskstream.value(ids)) == kept)
+            eventually(lambda kept=kept: {int(day.name) for day in logs.iterdir()} == kept)
+    assert deskstream.value(SECONDS) == 600
 
 
 def test_an_export_is_read_back_whole(deskstream, model, tmp_path):

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import random
 import ssl
 import subprocess
 import sys
@@ -330,6 +331,16 @@ def test_a_flood_is_cut_off_and_can_be_retried(team):
     team.operator.run("dead-letters", "retry", "--user", "flood")
     eventually(lambda: seconds(team, "flood") == count)
     assert not reasons(team, "flood")
+
+
+def test_the_broker_slows_a_desktop_that_signs_nothing(team):
+    producer = Producer(
+        login_of(membership_of(team.join("noisy"))) | {"throttle_cb": (slowed := []).append}
+    )
+    for _ in range(10):
+        producer.produce(FRAMES, random.randbytes(900_000), "noisy")
+    eventually(lambda: producer.poll(0.2) and any(event.throttle_time for event in slowed), every=0)
+    producer.purge()
 
 
 def test_a_joined_desktop_imports_neither_faust_nor_chdb(ada):
