@@ -1,6 +1,8 @@
 """Faust, set up so that it commits only the offsets that we name, and fails loudly."""
 
+import asyncio
 import logging
+import threading
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +17,7 @@ from deskstream.infra.kafka_batches import bound_batches
 from deskstream.infra.team import Cluster
 
 STUCK_SECONDS = 3
+STOP_SECONDS = 10
 SESSION_SECONDS = 12
 """How long a dead worker's partitions wait for a new owner."""
 
@@ -96,3 +99,10 @@ def faust_app(name: str, cluster: Cluster, replicas: int, folder: Path) -> faust
     )
     app.transport = _Transport(app.conf.broker_consumer, app)
     return app
+
+
+async def stop_quietly(app: faust.App) -> None:
+    """Commits if the broker is there. If not, Faust would print tracebacks and never finish."""
+    logging.getLogger("faust").setLevel(logging.CRITICAL)
+    threading.excepthook = lambda _: None
+    await asyncio.wait([asyncio.ensure_future(app.stop())], timeout=STOP_SECONDS)

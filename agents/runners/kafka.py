@@ -14,7 +14,7 @@ from faust.types import TP, Message
 
 from deskstream.agents.model.reviser import Reviser
 from deskstream.agents.pipeline import Pipeline
-from deskstream.agents.runners.faust_app import Consumer, faust_app
+from deskstream.agents.runners.faust_app import Consumer, faust_app, stop_quietly
 from deskstream.infra import kafka
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
@@ -89,7 +89,7 @@ class KafkaRunner:
             self._owned = set()
             self._room.set()
             await self._reviser.close()
-            await asyncio.wait([asyncio.ensure_future(app.stop())], timeout=10)
+            await stop_quietly(app)
 
     async def _build_app(self) -> faust.App:
         name = topics.group_of(await asyncio.to_thread(self._store.identity))

@@ -91,10 +91,10 @@ def test_frames_and_prompt_logs_expire_and_events_stay(deskstream):
         (logs / str(days)).mkdir(parents=True)
         os.utime(logs / str(days), (0, time.time() - days * 86400))
 
+    ids = "SELECT groupArray(id) FROM frames"
     for setting, kept in ("", {20, 5}), (10, {5}):
         deskstream.set(keep_days=setting)
         with deskstream.running("up"):
-            ids = "SELECT groupArray(id) FROM frames"
             eventually(lambda kept=kept: set(deskstream.value(ids)) == kept)
             eventually(lambda kept=kept: {int(day.name) for day in logs.iterdir()} == kept)
     assert deskstream.value(SECONDS) == 600

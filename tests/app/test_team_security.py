@@ -131,7 +131,7 @@ def test_a_desktop_only_writes_and_only_events_and_frames(team, ada):
     admin = AdminClient(login)
     for futures in admin.create_topics([NewTopic("mine", 1)]), admin.delete_topics([EVENTS]):
         with pytest.raises(KafkaException, match="AUTHORIZATION_FAILED"):
-            futures.popitem()[1].result()
+            next(iter(futures.values())).result(60)
 
 
 def test_a_desktop_cannot_impersonate_or_give_orders(team, ada):
