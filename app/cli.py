@@ -14,6 +14,7 @@ import typer
 from deskstream.app.commands import (
     actions,
     backups,
+    capturing,
     contract,
     corrections,
     forget,
@@ -36,7 +37,7 @@ cli.add_typer(replay.commands)
 cli.add_typer(plan.commands)
 cli.add_typer(actions.commands, name="actions")
 cli.add_typer(tasks.commands, name="tasks")
-for module in forget, backups, joining, teams, operating, contract:
+for module in capturing, forget, backups, joining, teams, operating, contract:
     cli.add_typer(module.commands)
 
 
@@ -224,18 +225,6 @@ def status(format: Literal["text", "json"] = "text") -> None:
         show(status_text(found) if format == "text" else msgspec.json.encode(found).decode() + "\n")
 
 
-@cli.command()
-def pause() -> None:
-    """Record nothing until `resume`, also after a restart."""
-    _set_paused(True)
-
-
-@cli.command()
-def resume() -> None:
-    """End a pause."""
-    _set_paused(False)
-
-
 def _team_report(settings: Settings, user: str | None, day: str | None, week: bool) -> TeamReport:
     from deskstream.app.connect import connect
 
@@ -252,13 +241,6 @@ def _write_data(data: bytes, for_people: bool = False) -> None:
         show(data.decode(errors="replace"))
     else:
         write(data)
-
-
-def _set_paused(paused: bool) -> None:
-    from deskstream.streams.capture.control import Control
-
-    Control(load_settings()).set_paused(paused)
-    warn("Capture is paused" if paused else "Capture is no longer paused")
 
 
 def _team_settings(command: str) -> Settings:

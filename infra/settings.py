@@ -2,6 +2,9 @@
 
 import getpass
 import os
+from datetime import datetime
+from deskstream.infra.hotkeys import read_hotkey
+from deskstream.infra.working_hours import is_within, read_hours
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -43,6 +46,15 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     timezone: str = ""
     language: Language = msgspec.field(default_factory=_machine_language)
     exclude: tuple[Name, ...] = ()
+    hours: str = ""
+    """When capture records, such as `Mon-Fri 09:00-18:00`. Empty is always."""
+    area: Literal["window", "screen"] = "window"
+    hotkey: str = "ctrl+alt+s"
+    """Sends a region of the screen to the action planner. `none` is off."""
+    tray: bool = True
+    cpu_percent: Annotated[float, msgspec.Meta(gt=0, le=100)] = 3
+    """Of one core, for reading the screen."""
+    spool_megabytes: Annotated[int, msgspec.Meta(ge=1)] = 500
     activitywatch_port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 0
     """Where ActivityWatch's watchers may report. 0 is off."""
     notifications: bool = False
@@ -74,6 +86,9 @@ class Settings(Config, frozen=True, kw_only=True):
 
     def zone(self) -> str:
         return self.timezone or machine_zone()
+
+    def is_working_time(self, now: datetime) -> bool:
+        return not self.hours or is_within(self.hours, now.astimezone(zone_named(self.zone())))
 
     def folder(self, name: str) -> Path:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -107,6 +122,12 @@ def load_settings() -> Settings:
             zone_named(fields["timezone"])
         except Problem as problem:
             raise Problem(f"the `timezone` setting: {problem}") from None
+    if fields["hours"]:
+        read_hours(fields["hours"])
+    if fields["hotkey"].lower() in ("", "none", "off", "false"):
+        fields["hotkey"] = ""
+    else:
+        read_hotkey(fields["hotkey"])
     server, membership = (team.load(kind, team_folder(home)) for kind in (Server, Membership))
     if isinstance(server, Server):
         fields["kafka"] = fields["kafka"] or server.kafka

@@ -16,8 +16,8 @@ SHIPMENT_BYTES = 1 << 20
 class Spool:
     """A file for each batch, written whole and deleted once it is acknowledged."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, max_bytes: int) -> None:
+        self.folder, self._max_bytes = folder, max_bytes
 
     def put(self, events: Sequence[Event]) -> None:
         if events:

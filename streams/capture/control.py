@@ -1,14 +1,14 @@
 """How other commands see and steer capture: through files in the home folder."""
 
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import msgspec
 
 from deskstream.infra.files import replace_durably
 from deskstream.infra.settings import Settings
 from deskstream.schemas.answers import CaptureState
-from deskstream.schemas.fields import EPOCH, utc_now
+from deskstream.schemas.fields import EPOCH, FOREVER, utc_now
 from deskstream.streams.spool import Spool
 
 STALE = timedelta(seconds=45)
@@ -19,7 +19,9 @@ class Control:
         self.folder = settings.folder("capture")
         self._membership = own = settings.membership
         # What was recorded before joining a team, or for another team, must not go to this one.
-        self.spool = Spool(settings.folder(f"spool-{own.device}" if own else "spool"))
+        spool = settings.folder(f"spool-{own.device}" if own else "spool")
+        self.spool = Spool(spool, settings.spool_megabytes << 20)
+        self._settings = settings
         self._pause = self.folder / "paused"
         self._state = self.folder / "state.json"
 
@@ -33,13 +35,30 @@ class Control:
         return file.read_text().strip()
 
     def paused(self) -> bool:
-        return self._pause.exists()
+        return bool(self.why_paused())
 
-    def set_paused(self, paused: bool) -> None:
-        if paused:
-            replace_durably(self._pause, b"")
-        else:
-            self._pause.unlink(missing_ok=True)
+    def why_paused(self) -> str:
+        """Empty if it is not."""
+        now = utc_now()
+        try:
+            written = self._pause.read_text()
+            until = datetime.fromisoformat(written) if written else FOREVER
+        except FileNotFoundError:
+            until = EPOCH
+        if until == FOREVER:
+            return "until `resume`"
+        if until > now:
+            return f"until {until.astimezone():%a %H:%M}"
+        return "" if self._settings.is_working_time(now) else "outside working hours"
+
+    def pause(self, until: datetime = FOREVER) -> None:
+        """An empty file comes first, since a full disk still takes one."""
+        self._pause.write_bytes(b"")
+        if until < FOREVER:
+            replace_durably(self._pause, until.isoformat().encode())
+
+    def resume(self) -> None:
+        self._pause.unlink(missing_ok=True)
 
     def announce(self, state: CaptureState) -> None:
         replace_durably(self._state, msgspec.json.encode(state))
@@ -50,6 +69,6 @@ class Control:
             state = msgspec.json.decode(self._state.read_bytes(), type=CaptureState)
         if utc_now() - state.at > STALE:
             state.state, state.detail = "stopped", ""
-        if self.paused():
-            state.state = "paused"
+        if why := self.why_paused():
+            state.state, state.detail = "paused", why
         return state
