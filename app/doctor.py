@@ -13,6 +13,7 @@ from deskstream.infra.settings import Settings
 from deskstream.schemas.answers import Check, StoreStatus
 from deskstream.schemas.fields import utc_now
 from deskstream.streams.capture.control import Control
+from deskstream.streams.capture.self_test import self_test
 
 LEAST_FREE_BYTES = 1 << 30
 MAX_SKEW = timedelta(seconds=30)
@@ -24,6 +25,7 @@ def examine(settings: Settings) -> Iterator[Check]:
     yield Check("disk", free > LEAST_FREE_BYTES, f"{free / 1e9:.1f} GB free for {settings.home}")
     if not settings.server:
         yield from _capture(settings)
+        yield from self_test(settings)
     try:
         with connect(settings) as operations:
             status = operations.status(settings.user)
@@ -48,8 +50,8 @@ def examine(settings: Settings) -> Iterator[Check]:
                 not fault,
                 fault or f"{status.model}, {status.awaiting_model} windows waiting",
             )
-    if settings.membership:
-        yield asyncio.run(_login(settings))
+    if settings.kafka and not settings.server:
+        yield asyncio.run(_upload(settings))
 
 
 def _capture(settings: Settings) -> Iterator[Check]:
@@ -61,6 +63,7 @@ def _capture(settings: Settings) -> Iterator[Check]:
     }
     detail = "; ".join(filter(None, [state.state, state.detail, fix.get(state.state)]))
     yield Check("capture", state.state != "unavailable", detail)
+    yield from (Check("capture", False, warning) for warning in state.warnings)
     waited = time.time() - control.spool.time_of(waiting[0]) if waiting else 0
     stuck = f", the oldest for {waited / 60:.0f} minutes" * (waited > SPOOL_SECONDS)
     yield Check("spool", not stuck, f"{len(waiting)} batches wait{stuck}")
@@ -80,11 +83,12 @@ def _team(settings: Settings, status: StoreStatus) -> Iterator[Check]:
     yield Check("clock", not wrong, f"{skew.total_seconds():.0f} s from the server's{wrong}")
 
 
-async def _login(settings: Settings) -> Check:
-    from deskstream.infra.kafka import producer
+async def _upload(settings: Settings) -> Check:
+    from deskstream.streams.log import kafka_log
 
     try:
-        async with producer(settings.cluster()):
-            return Check("kafka", True, f"{settings.kafka} takes this desktop's login")
+        async with kafka_log(settings) as event_log:
+            await event_log.ping(settings.user)
     except Problem:
-        return Check("kafka", False, f"{settings.kafka} is unreachable, or refuses this desktop")
+        return Check("upload", False, f"{settings.kafka} is unreachable, or refuses this desktop")
+    return Check("upload", True, f"{settings.kafka} took a record")

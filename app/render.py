@@ -153,6 +153,7 @@ def status_text(status: Status) -> str:
     rows = [
         ("Home", status.home),
         ("Capture", recording),
+        *(("Warning", warning) for warning in capture.warnings),
         ("Spool", f"{status.spooled_batches} batches waiting"),
     ]
     if pipeline:

@@ -48,7 +48,7 @@ def run_web(settings: Settings) -> None:
 
 
 def run_capture(settings: Settings) -> None:
-    from deskstream.streams.capture.recorder import open_desktop
+    from deskstream.streams.capture.platforms import open_desktop
     from deskstream.streams.log import kafka_log
 
     @contextlib.asynccontextmanager
@@ -77,7 +77,7 @@ async def _capture(settings: Settings, connect: "Connect") -> None:
 
 
 def _has_desktop() -> bool:
-    from deskstream.streams.capture.recorder import open_desktop
+    from deskstream.streams.capture.platforms import open_desktop
 
     try:
         open_desktop().close()

@@ -3,8 +3,6 @@
 import getpass
 import os
 from datetime import datetime
-from deskstream.infra.hotkeys import read_hotkey
-from deskstream.infra.working_hours import is_within, read_hours
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,7 +11,9 @@ import platformdirs
 
 from deskstream.infra import team
 from deskstream.infra.errors import Problem
+from deskstream.infra.hotkeys import read_hotkey
 from deskstream.infra.team import Cluster, Membership, Server
+from deskstream.infra.working_hours import is_within, read_hours
 from deskstream.infra.zones import machine_zone, zone_named
 from deskstream.schemas.fields import Language, Name
 

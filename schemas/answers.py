@@ -90,6 +90,8 @@ class CaptureState(Struct):
     at: datetime
     detail: str = ""
     last_text_at: datetime | None = None
+    warnings: list[str] = []
+    """What does not work, while the rest goes on."""
 
 
 class StoreStatus(Struct):

@@ -30,6 +30,9 @@ Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the window's pixels."""
 
 
+Trigger = Literal["timer", "focus", "app_start", "app_exit", "return"]
+
+
 class Fact(Struct, tag_field="type", tag=str.lower, kw_only=True, omit_defaults=True, gc=False):
     user: Name
     id: int = 0
@@ -68,6 +71,8 @@ class Focus(Observation, kw_only=True):
     url: Title = ""
     still: bool = False
     """The pixels were watched and did not change."""
+    inputs: tuple[Count, Count, Count] | None = None
+    """How many keys, clicks and turns of the wheel, if they were counted."""
 
 
 class Idle(Observation, kw_only=True):
@@ -84,6 +89,9 @@ class Screen(Momentary, kw_only=True):
     boxes: tuple[Box, ...] = ()
     """One for each line of the text."""
     frame_id: Annotated[str, Meta(max_length=64)] = ""
+    trigger: Trigger = "timer"
+    process: Count = 0
+    pointer: tuple[int, int] | None = None
 
 
 class Label(Lasting, kw_only=True):

@@ -48,6 +48,10 @@ class KafkaLog:
         ]
         await self._send(record._replace(topic=topics.RULINGS) for record in _records(rulings))
 
+    async def ping(self, user: str) -> None:
+        """Sends a record with no events, by the way that events take."""
+        await self._send([Outgoing(topics.EVENTS, user, b"\n")])
+
     async def wait_until_read(self, store_identity: str) -> None:
         """Returns once workers have stored all that was submitted here, or seem to be away."""
         sent = {tp: n for tp, n in self.producer.sent.items() if tp.topic == topics.EVENTS}

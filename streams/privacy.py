@@ -74,7 +74,7 @@ def allowed_out(events: Iterable[Event], sends: Sends) -> Iterator[Event]:
     """What may leave a desktop. With `time`, that is when each app had the focus, and no more."""
     for event in events:
         if sends == "time" and isinstance(event, Focus):
-            yield replace(event, title="", url="")
+            yield replace(event, title="", url="", inputs=None)
         elif not isinstance(event, _HELD_BACK[sends]):
             yield event
 

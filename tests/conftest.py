@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.settings import Settings
 from tests.support import desktop as desktops
+from tests.support.sway import Sway
 from tests.support.cli import Deskstream
 from tests.support.model_server import model_server
 from tests.support.servers import kafka_broker
@@ -50,3 +51,19 @@ def model():
 def desktop():
     with desktops.desktop() as running:
         yield running
+
+
+@pytest.fixture
+def sway():
+    with desktops.desktop(Sway) as running:
+        yield running
+
+
+@pytest.fixture(params=["desktop", "sway"])
+def any_desktop(request, monkeypatch):
+    """X11 and Wayland in turn, also for this process."""
+    running = request.getfixturevalue(request.param)
+    monkeypatch.delenv("SWAYSOCK", raising=False)
+    for name, value in running.variables.items():
+        monkeypatch.setenv(name, value)
+    return running

@@ -1,6 +1,6 @@
 """The 2-minute summary: measured stretches, and what rules can say about them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 from itertools import islice, zip_longest
 
@@ -10,7 +10,7 @@ from deskstream.agents.summaries.phrases import PHRASES, Phrases
 from deskstream.agents.summaries.screens import Sighting, new_lines, signs
 from deskstream.agents.summaries.tally import ZERO, longest_first, ranked, tallies
 from deskstream.schemas.events import Focus, Label, Observation
-from deskstream.schemas.fields import Confidence
+from deskstream.schemas.fields import MINUTE, Confidence
 from deskstream.schemas.results import Basis, Note, NoteKind, Stretch, Summary2min
 from deskstream.streams.catalogue import Kind, recognise
 from deskstream.streams.windows.spans import Piece, split
@@ -21,6 +21,8 @@ MAX_NEW_LINES = 40
 QUOTED_LINES = 3
 MINOR_SHARE = 0.2
 """Operating or browsing for less of the active time than this does not make a window mixed."""
+READING_INPUTS = 20
+"""Keys in a minute, with a click as two, that paging and following links can take."""
 
 Thing = tuple[Kind | None, str, str]
 """A kind of work, an app and a subject."""
@@ -51,7 +53,7 @@ def summarise(
     row.no_change = _unchanged(pieces, sightings)
     row.confidence = _confidence(row.stretches, active)
     name_categories(row)
-    _describe_actions(row, sightings, active, phrases)
+    _describe_actions(row, sightings, _operated_by_count(pieces), active, phrases)
     if row.no_change:
         row.content_change = phrases.no_change
     elif sightings:
@@ -134,8 +136,23 @@ def _confidence(stretches: Sequence[Stretch], active: timedelta) -> Confidence:
     return "high" if 2 * sure >= active else "low" if 2 * guessed > active else "medium"
 
 
+def _operated_by_count(pieces: Sequence[Piece[Observation]]) -> dict[str, bool]:
+    """For each app whose input was counted, whether it was more than reading takes."""
+    spare: dict[str, float] = {}
+    for _, _, event in pieces:
+        if isinstance(event, Focus) and event.inputs:
+            keys, clicks, _ = event.inputs
+            reading = READING_INPUTS * ((event.end - event.start) / MINUTE)
+            spare[event.app[:80]] = spare.get(event.app[:80], 0) + keys + 2 * clicks - reading
+    return {app: count > 0 for app, count in spare.items()}
+
+
 def _describe_actions(
-    row: Summary2min, sightings: Sequence[Sighting], active: timedelta, phrases: Phrases
+    row: Summary2min,
+    sightings: Sequence[Sighting],
+    by_count: Mapping[str, bool],
+    active: timedelta,
+    phrases: Phrases,
 ) -> None:
     times: dict[Thing, timedelta] = {}
     for s in row.stretches:
@@ -146,7 +163,7 @@ def _describe_actions(
     operated = [
         (kind, app, subject)
         for kind, app, subject in things
-        if not row.no_change and (kind.operates if kind else app in changed)
+        if not row.no_change and by_count.get(app, kind.operates if kind else app in changed)
     ]
     browsed = [thing for thing in things if thing not in operated]
     share = sum((times[thing] for thing in operated), ZERO) / active

@@ -3,14 +3,13 @@
 They report late, and queue what they could not deliver, so this outlives the process.
 """
 
-import contextlib
 from bisect import bisect_right
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import msgspec
 
 from deskstream.infra.files import replace_durably
-from deskstream.schemas.fields import FOREVER, Span, to_tick
+from deskstream.schemas.fields import FOREVER, Span
 from deskstream.streams.capture.control import Control
 
 MAX_SPANS = 1000
@@ -43,7 +42,4 @@ class Muting:
         return index > 0 and end <= self.spans[index - 1][1]
 
     def _since(self, now: datetime) -> datetime:
-        with contextlib.suppress(FileNotFoundError):
-            paused = (self._control.folder / "paused").stat().st_mtime
-            return to_tick(datetime.fromtimestamp(paused, UTC))
-        return now - NOTICE
+        return self._control.paused_since() or now - NOTICE

@@ -7,12 +7,13 @@ own capture records, it alone measures time, and they only add tabs and files to
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import NoReturn
 
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
+from deskstream.schemas.events import Event
 from deskstream.schemas.fields import utc_now
 from deskstream.streams.activitywatch.buckets import AFK, NEEDED_FIELD, WINDOW, to_reading
 from deskstream.streams.activitywatch.convert import as_event
@@ -35,6 +36,8 @@ class Watchers:
         self._privacy = Privacy(settings.exclude)
         self._muting = Muting(self._control, own_capture)
         self.live = Live(self._privacy)
+        self.own_capture = own_capture
+        self.on_recorded: Callable[[Sequence[Event]], None] = lambda events: None
 
     def report(self, bucket_id: str, events: Sequence[bytes], pulse: timedelta) -> None:
         """Keeps the good events, and then raises for the first bad one."""
@@ -80,10 +83,11 @@ class Watchers:
             "timezone": self._settings.zone(),
             "language": self._settings.language,
         }
-        events = []
+        events: list[Event] = []
         for stretch in new:
             try:
                 events.append(as_event(stretch, source, self._privacy, now))
             except Problem as problem:
                 log.warning("A watcher's time from %s is left out: %s", stretch[0], problem)
         self._control.spool.put(events)
+        self.on_recorded(events)

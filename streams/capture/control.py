@@ -1,14 +1,15 @@
 """How other commands see and steer capture: through files in the home folder."""
 
+import contextlib
 import secrets
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 
 from deskstream.infra.files import replace_durably
 from deskstream.infra.settings import Settings
 from deskstream.schemas.answers import CaptureState
-from deskstream.schemas.fields import EPOCH, FOREVER, utc_now
+from deskstream.schemas.fields import EPOCH, FOREVER, Span, to_tick, utc_now
 from deskstream.streams.spool import Spool
 
 STALE = timedelta(seconds=45)
@@ -39,17 +40,16 @@ class Control:
 
     def why_paused(self) -> str:
         """Empty if it is not."""
-        now = utc_now()
-        try:
-            written = self._pause.read_text()
-            until = datetime.fromisoformat(written) if written else FOREVER
-        except FileNotFoundError:
-            until = EPOCH
+        now, (_, until) = utc_now(), self._pause_span()
         if until == FOREVER:
             return "until `resume`"
         if until > now:
             return f"until {until.astimezone():%a %H:%M}"
         return "" if self._settings.is_working_time(now) else "outside working hours"
+
+    def paused_since(self) -> datetime | None:
+        since, until = self._pause_span()
+        return since if until > utc_now() else None
 
     def pause(self, until: datetime = FOREVER) -> None:
         """An empty file comes first, since a full disk still takes one."""
@@ -61,14 +61,23 @@ class Control:
         self._pause.unlink(missing_ok=True)
 
     def announce(self, state: CaptureState) -> None:
-        replace_durably(self._state, msgspec.json.encode(state))
+        with contextlib.suppress(OSError):  # a full disk must not end capture
+            replace_durably(self._state, msgspec.json.encode(state))
 
     def state(self) -> CaptureState:
         state = CaptureState("stopped", EPOCH)
         if self._state.exists():
             state = msgspec.json.decode(self._state.read_bytes(), type=CaptureState)
         if utc_now() - state.at > STALE:
-            state.state, state.detail = "stopped", ""
+            state.state, state.detail, state.warnings = "stopped", "", []
         if why := self.why_paused():
             state.state, state.detail = "paused", why
         return state
+
+    def _pause_span(self) -> Span:
+        try:
+            since, written = self._pause.stat().st_mtime, self._pause.read_text()
+        except FileNotFoundError:
+            return EPOCH, EPOCH
+        until = datetime.fromisoformat(written) if written else FOREVER
+        return to_tick(datetime.fromtimestamp(since, UTC)), until

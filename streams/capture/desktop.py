@@ -70,6 +70,8 @@ class Sample(NamedTuple):
     """It was pressed since the last sample."""
     in_call: bool = False
     """The platform says that a microphone is in use."""
+    blind: bool = False
+    """An app keeps the session awake, and the platform then hides whether there is input."""
 
 
 class Desktop(Protocol):

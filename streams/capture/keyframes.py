@@ -8,7 +8,7 @@ from deskstream.infra.settings import Settings
 from deskstream.schemas.events import Frame, Screen
 from deskstream.schemas.fields import EPOCH
 from deskstream.streams.capture.desktop import Pixels
-from deskstream.streams.capture.ocr import Line
+from deskstream.streams.capture.reading.lines import Line
 from deskstream.streams.keyframes import says_little
 
 EVERY = timedelta(seconds=30)

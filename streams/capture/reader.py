@@ -1,94 +1,103 @@
-"""Turns frames into screen events, on a thread of its own, so that focus time stays exact."""
+"""Turns pictures into screen events, on a thread of its own, so that focus time stays exact."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+from deskstream.infra.settings import Settings
 from deskstream.schemas.events import Frame, Screen
 from deskstream.streams.capture.desktop import Pixels
 from deskstream.streams.capture.keyframes import Keyframes
-from deskstream.streams.capture.ocr import Line, Ocr
+from deskstream.streams.capture.reading.lines import Line
 from deskstream.streams.privacy import Privacy
 
-MAX_WAITING = 4
-MAX_LINES = 400
-MAX_LINE = 160
-REST = 2
-"""After a read, the reader rests for this many times as long: a third of a core at most."""
+if TYPE_CHECKING:
+    from deskstream.streams.capture.reading.ocr import Ocr
+
+MAX_LINES = 600
+MAX_LINE = 300
+MAX_TEXT = 40_000
+SAVED_SECONDS = 5
+"""The CPU time that a quiet spell can save up."""
 
 log = logging.getLogger(__name__)
 
 
+class Budget:
+    def __init__(self, share: float, now: float) -> None:
+        self._share, self._even_at = share, now - SAVED_SECONDS / share
+
+    def allows(self, now: float) -> bool:
+        return now >= self._even_at
+
+    def spend(self, seconds: float, now: float) -> None:
+        self._even_at = (
+            max(self._even_at, now - SAVED_SECONDS / self._share) + seconds / self._share
+        )
+
+
 class Reader:
+    """Nothing waits here: while it is busy or over its budget, no picture is taken for it."""
+
     def __init__(
-        self, privacy: Privacy, keyframes: Keyframes, emit: Callable[[Screen | Frame], None]
+        self, settings: Settings, privacy: Privacy, emit: Callable[[Screen | Frame], None]
     ) -> None:
-        self._privacy, self._keyframes, self._emit = privacy, keyframes, emit
-        self._waiting: dict[int, tuple[Screen, Pixels]] = {}
-        self._urgent: list[tuple[Pixels, Callable[[list[Line]], None]]] = []
-        self._changed = threading.Condition()
-        self._stopping = False
+        self._privacy, self._keyframes, self._emit = privacy, Keyframes(settings), emit
+        self._budget = Budget(settings.cpu_percent / 100, time.monotonic())
+        self._thread = ThreadPoolExecutor(1, "reader")
+        self._reading: Future[None] | None = None
         self._last: tuple[str, str, str] | None = None
-        self._thread = threading.Thread(target=self._work, name="reader", daemon=True)
-        self._thread.start()
+        self.problem = ""
+        """Why the last picture could not be read."""
 
-    def offer(self, window: int, screen: Screen, pixels: Pixels) -> None:
-        """Takes a screen that lacks its text. Only each window's newest frame waits."""
-        with self._changed:
-            self._waiting[window] = screen, pixels
-            if len(self._waiting) > MAX_WAITING:
-                del self._waiting[next(iter(self._waiting))]
-            self._changed.notify()
+    @property
+    def ready(self) -> bool:
+        busy = self._reading and not self._reading.done()
+        return not busy and self._budget.allows(time.monotonic())
 
-    def glance(self, pixels: Pixels, then: Callable[[list[Line]], None]) -> None:
-        """Reads ahead of the waiting frames, and records nothing."""
-        with self._changed:
-            self._urgent.append((pixels, then))
-            self._changed.notify()
+    def record(self, screen: Screen, pixels: Pixels, allowed: Callable[[list[Line]], bool]) -> None:
+        """Takes a screen that lacks its text. `allowed` has the last word, once that is known."""
+
+        def record(lines: list[Line]) -> None:
+            if allowed(lines):
+                self._record(screen, pixels, lines[:MAX_LINES])
+
+        self._reading = self.glance(pixels, record)
+
+    def glance(self, pixels: Pixels, then: Callable[[list[Line]], None]) -> Future[None]:
+        """Reads even when over the budget, and records nothing."""
+        return self._thread.submit(self._read, pixels, then)
 
     def close(self) -> None:
-        """Reads what still waits."""
-        with self._changed:
-            self._stopping = True
-            self._changed.notify()
-        self._thread.join()
+        self._thread.shutdown()
 
     @cached_property
-    def _ocr(self) -> Ocr:
+    def _ocr(self) -> "Ocr":
+        from deskstream.streams.capture.reading.ocr import Ocr
+
         return Ocr()
 
-    def _work(self) -> None:
-        rested = 0.0
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._urgent or self._waiting or self._stopping)
-                rest = max(0.0, rested - time.monotonic())
-                self._changed.wait_for(lambda: self._urgent or self._stopping, rest)
-                urgent = self._urgent.pop(0) if self._urgent else None
-                if not urgent:
-                    if not self._waiting:
-                        return
-                    screen, pixels = self._waiting.pop(next(iter(self._waiting)))
-            try:
-                if urgent:
-                    urgent[1](self._ocr.read(urgent[0]))
-                else:
-                    ocr, began = self._ocr, time.thread_time()
-                    self._read(ocr, screen, pixels)
-                    rested = time.monotonic() + REST * (time.thread_time() - began)
-            except Exception as error:  # one unreadable frame must not end all reading
-                log.warning("Could not read a frame: %r", error)
+    def _read(self, pixels: Pixels, then: Callable[[list[Line]], None]) -> None:
+        began = time.thread_time()
+        try:
+            then(self._ocr.read(pixels))
+            self.problem = ""
+        except Exception as error:  # one unreadable picture must not end all reading
+            self.problem = f"a picture could not be read ({type(error).__name__}: {error!s:.200})"
+            log.warning("%s", self.problem)
+        self._budget.spend(time.thread_time() - began, time.monotonic())
 
-    def _read(self, ocr: Ocr, screen: Screen, pixels: Pixels) -> None:
-        lines = ocr.read(pixels)[:MAX_LINES]
+    def _record(self, screen: Screen, pixels: Pixels, lines: list[Line]) -> None:
         screen.text = "\n".join(line.text for line in lines)
-        screen.boxes = tuple(line.box for line in lines)
         if self._privacy.clean(screen):
             if keyframe := self._keyframes.of(screen, lines, pixels):
                 self._emit(keyframe)
-            screen.text = "\n".join(line[:MAX_LINE] for line in screen.text.split("\n"))
-            if (seen := (screen.app, screen.title, screen.text)) != self._last:
+            screen.text = "\n".join(line[:MAX_LINE] for line in screen.text.split("\n"))[:MAX_TEXT]
+            screen.boxes = tuple(line.box for line in lines[: screen.text.count("\n") + 1])
+            seen = screen.app, screen.title, screen.text
+            if seen != self._last or screen.trigger != "timer":
                 self._last = seen
                 self._emit(screen)

@@ -1,116 +1,153 @@
-"""The capture loop: sample → exclude → hash → read changed text → redact → spool."""
+"""The capture loop: sample → exclude → look when a trigger says so → read → redact → spool."""
 
 import logging
-import sys
 import threading
 import time
 from collections import deque
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import xxhash
 
 from deskstream.infra.errors import Problem, Unavailable
 from deskstream.infra.settings import Settings, load_settings
 from deskstream.schemas.answers import CaptureState
-from deskstream.schemas.events import Frame, Screen
+from deskstream.schemas.events import Event, Screen
 from deskstream.schemas.fields import PRIVATE, utc_now
+from deskstream.streams.capture import framing
+from deskstream.streams.capture.browsers import Browsers
 from deskstream.streams.capture.control import Control
-from deskstream.streams.capture.desktop import Desktop, Sample
-from deskstream.streams.capture.incognito import IncognitoCheck
-from deskstream.streams.capture.keyframes import Keyframes
+from deskstream.streams.capture.desktop import Desktop, NoPixels, Sample, Window
+from deskstream.streams.capture.platforms import open_desktop
 from deskstream.streams.capture.reader import Reader
+from deskstream.streams.capture.snap import Snap
 from deskstream.streams.capture.tracker import Moment, Source, Tracker
+from deskstream.streams.capture.triggers import Triggers
 from deskstream.streams.privacy import Privacy
 
 FLUSH_SECONDS = 30
 """Every zone's 2-minute boundaries fall on a multiple of this."""
-KNOWN_FRAMES = 8
+LIST_SECONDS = 5
+KNOWN_FRAMES = 4
 """A blinking cursor goes back and forth between frames that were already seen."""
 RECONNECT_SECONDS = 10
 
 log = logging.getLogger(__name__)
 
 
-def open_desktop() -> Desktop:
-    if sys.platform != "linux":
-        raise Unavailable("capture runs only on Linux with X11; `ingest` works everywhere")
-    from deskstream.streams.capture.x11 import X11
-
-    return X11()
-
-
 class Recorder:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._control = Control(settings)
+    def __init__(self, settings: Settings, control: Control) -> None:
+        self._settings, self._control = settings, control
         self._privacy = Privacy(settings.exclude)
-        source = Source(user=settings.user, device=self._control.device(), timezone=settings.zone())
-        self._tracker = Tracker(source, settings.language)
-        self._config_changed = 0
-        self._known: deque[str] = deque(maxlen=KNOWN_FRAMES)
+        source = Source(user=settings.user, device=control.device(), timezone=settings.zone())
+        self._tracker, self._triggers = Tracker(source, settings.language), Triggers()
+        self._reader = Reader(settings, self._privacy, self._emit)
+        self._browsers = Browsers(self._privacy, self._reader)
+        self._snap = Snap(source, self._privacy, self._reader, self._may_show, self._emit)
+        self._reads = not (settings.membership and settings.membership.sends == "time")
+        self._config, self._config_changed = settings.home / "config.yaml", 0
+        self._seen: deque[str] = deque(maxlen=KNOWN_FRAMES)
+        self._read: deque[str] = deque(maxlen=KNOWN_FRAMES)
+        self._still, self._no_pixels = False, ""
         self._state = CaptureState("stopped", utc_now())
 
     def run(self, stop: threading.Event) -> None:
-        with closing(Reader(self._privacy, Keyframes(self._settings), self._emit)) as reader:
-            try:
-                while not stop.is_set():
-                    try:
-                        with closing(open_desktop()) as desktop:
-                            self._record(desktop, reader, stop)
-                    except Unavailable as problem:
-                        self._tracker.stop()
-                        self._become(CaptureState("unavailable", utc_now(), self._explain(problem)))
-                        self._flush()
-                        stop.wait(RECONNECT_SECONDS)
-            finally:
-                self._become(CaptureState("stopped", utc_now()))
+        try:
+            while not stop.is_set():
+                try:
+                    with closing(open_desktop(self._settings.hotkey)) as desktop:
+                        self._record(desktop, stop)
+                except Unavailable as problem:
+                    self._tracker.stop()
+                    self._become(CaptureState("unavailable", utc_now(), self._explain(problem)))
+                    self._flush()
+                    stop.wait(RECONNECT_SECONDS)
+        finally:
+            self._reader.close()
+            self._become(CaptureState("stopped", utc_now()))
 
-    def _record(self, desktop: Desktop, reader: Reader, stop: threading.Event) -> None:
-        incognito = IncognitoCheck(desktop, reader)
-        flushed = time.time() // FLUSH_SECONDS
+    def _record(self, desktop: Desktop, stop: threading.Event) -> None:
+        flushed, focused = time.time() // FLUSH_SECONDS, 0
         while not stop.wait(1.005 - time.time() % 1):
-            now = datetime.now(UTC).replace(microsecond=0)
-            incognito.forget_closed_windows()
+            now, sample = datetime.now(UTC).replace(microsecond=0), desktop.sample()
+            if focused != (focused := sample.window.id) or now.second % LIST_SECONDS == 0:
+                self._triggers.notice_apps(windows := desktop.open_windows())
+                self._browsers.keep_only(windows)
             self._follow_exclusions()
-            if self._control.paused():
+            if why := self._control.why_paused():
                 self._tracker.stop()
-                self._become(CaptureState("paused", now))
+                self._triggers.hold()
+                self._become(CaptureState("paused", now, why))
             else:
-                sample = desktop.sample()
-                app, title, _ = self._privacy.window(sample.app, sample.title)
-                if incognito.may_be_private(sample):
-                    app, title = PRIVATE, ""
-                last_input = now - timedelta(seconds=int(sample.idle_seconds))
-                changed = None
-                if app != PRIVATE and not sample.locked:
-                    changed = self._look(desktop, reader, sample)
-                self._tracker.observe(Moment(now, app, title, last_input, sample.locked, changed))
-                self._become(CaptureState("recording", now))
+                self._observe(desktop, sample, now)
+                faults = self._no_pixels, self._reader.problem, self._control.spool.problem
+                warnings = [*desktop.warnings, *filter(None, faults)]
+                self._become(CaptureState("recording", now, warnings=warnings))
             if flushed != (flushed := now.timestamp() // FLUSH_SECONDS):
                 self._flush()
 
-    def _look(self, desktop: Desktop, reader: Reader, sample: Sample) -> bool | None:
-        """Whether the window's pixels changed. If so, they go to the reader."""
-        frame = desktop.grab(sample)
-        if frame is None:
+    def _observe(self, desktop: Desktop, sample: Sample, now: datetime) -> None:
+        window, changed = sample.window, None
+        app, title, _ = self._privacy.window(window.app, window.title)
+        verdict = app == PRIVATE or self._browsers.verdict(window)
+        try:
+            if verdict is False and not sample.locked:
+                changed = self._look(desktop, sample)
+            else:
+                app, title, self._still = PRIVATE, "", False
+                self._triggers.hold()
+                if verdict is None and not (sample.locked or self._tracker.away):
+                    self._browsers.look_at(desktop, window)
+        except NoPixels as problem:
+            self._no_pixels, self._still = str(problem), False
+            self._triggers.looked(changed=False, read=False)
+        if sample.hotkey and self._reads and not sample.locked:
+            self._snap.start()
+        last_input = now - timedelta(seconds=int(sample.idle_seconds))
+        facts = sample.locked, changed, sample.inputs, sample.in_call, sample.blind
+        self._tracker.observe(Moment(now, app, title, last_input, *facts))
+
+    def _look(self, desktop: Desktop, sample: Sample) -> bool | None:
+        """Whether the pixels changed, if that is known. New ones go to the reader."""
+        window, triggers = sample.window, self._triggers
+        if not triggers.is_due(sample):
+            self._still &= sample.idle_seconds >= 1 and triggers.cause == "timer"
+            return False if self._still else None
+        if self._settings.area == "screen":
+            picture = framing.of_region(desktop, None, window, self._may_show)
+        else:
+            picture = framing.of_window(desktop, window)
+        self._no_pixels, self._still = "", False
+        if not picture:
             return None
-        frame_id = xxhash.xxh3_64_hexdigest(frame.pixels.data)
-        if frame_id in self._known:
-            return False
-        self._known.append(frame_id)
-        membership = self._settings.membership
-        if not (self._tracker.away or (membership and membership.sends == "time")):
+        frame_id = xxhash.xxh3_64_hexdigest(picture.pixels.data)
+        self._still = frame_id in self._seen
+        if not self._still:
+            self._seen.append(frame_id)
+        wanted = triggers.cause != "timer" or frame_id not in self._read
+        wanted = wanted and self._reads and not self._tracker.away
+        if wanted and self._reader.ready:
+            wanted, pointer = False, desktop.pointer()
+            self._read.append(frame_id)
             screen = Screen(
                 **self._tracker.source,
                 at=utc_now(),
-                app=sample.app,
-                title=sample.title,
+                app=window.app,
+                title=window.title,
                 text="",
                 frame_id=frame_id,
+                trigger=triggers.cause,
+                process=window.process,
+                pointer=pointer and picture.point(*pointer),
             )
-            reader.offer(sample.window, screen, frame.pixels)
-        return True
+            self._reader.record(screen, picture.pixels, partial(self._browsers.allows_page, window))
+        triggers.looked(changed=not self._still, read=not wanted)
+        return not self._still
+
+    def _may_show(self, window: Window) -> bool:
+        excluded = self._privacy.window(window.app, window.title)[0] == PRIVATE
+        return not excluded and self._browsers.verdict(window) is False
 
     def _explain(self, problem: Unavailable) -> str:
         watchers = self._settings.activitywatch_port
@@ -118,22 +155,25 @@ class Recorder:
 
     def _follow_exclusions(self) -> None:
         """Somebody who adds a word expects it to hold at once."""
-        file = self._settings.home / "config.yaml"
-        if file.exists() and (changed := file.stat().st_mtime_ns) != self._config_changed:
+        changed = self._config.exists() and self._config.stat().st_mtime_ns
+        if changed and changed != self._config_changed:
             self._config_changed = changed
             try:
                 self._privacy.exclude(load_settings().exclude)
+                self._browsers.forget_pages()
             except Problem as problem:
                 log.warning("The earlier exclusions stay: %s", problem)
 
-    def _emit(self, event: Screen | Frame) -> None:
+    def _emit(self, event: Event) -> None:
         self._control.spool.put([event])
-        self._state.last_text_at = event.at
+        self._state.last_text_at = utc_now()
 
     def _become(self, state: CaptureState) -> None:
-        if (state.state, state.detail) != (self._state.state, self._state.detail):
-            log.info("Capture is %s%s", state.state, state.detail and f": {state.detail}")
-            state.last_text_at, self._state = self._state.last_text_at, state
+        old = self._state
+        if (state.state, state.detail, state.warnings) != (old.state, old.detail, old.warnings):
+            said = "; ".join(filter(None, [state.detail, *state.warnings]))
+            log.info("Capture is %s%s", state.state, said and f": {said}")
+            state.last_text_at, self._state = old.last_text_at, state
             self._flush()
 
     def _flush(self) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import threading
+import time
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 
@@ -16,11 +17,13 @@ from deskstream.schemas.fields import utc_now
 from deskstream.streams.activitywatch.watchers import Watchers
 from deskstream.streams.capture.control import Control
 from deskstream.streams.capture.notifications import record_notifications
+from deskstream.streams.capture.portal import read_through_portal
 from deskstream.streams.capture.recorder import Recorder
+from deskstream.streams.capture.tray import show_tray
 from deskstream.streams.intake import read_batch
 from deskstream.streams.privacy import allowed_out
 
-SHIP_SECONDS = 0.5
+SHIP_SECONDS = 1
 RETRY_SECONDS = 10
 LAST_SHIPMENT_SECONDS = 5
 
@@ -52,7 +55,7 @@ async def capture(settings: Settings, connect: Connect, watchers: Watchers | Non
                 await control.spool.ship(lambda lines: submit(events_in(lines)))
                 if not keep_on:
                     return
-                await asyncio.sleep(SHIP_SECONDS)
+                await asyncio.sleep(SHIP_SECONDS - (time.time() - 0.1) % SHIP_SECONDS)
 
     async def keep_shipping() -> None:
         while True:
@@ -63,9 +66,14 @@ async def capture(settings: Settings, connect: Connect, watchers: Watchers | Non
                 await asyncio.sleep(RETRY_SECONDS)
 
     with lock:
+        control.spool.clear_drafts()
         stop = threading.Event()
-        recording = asyncio.ensure_future(asyncio.to_thread(Recorder(settings).run, stop))
+        recording = asyncio.ensure_future(asyncio.to_thread(Recorder(settings, control).run, stop))
         others = [asyncio.ensure_future(keep_shipping())]
+        if settings.tray:
+            others.append(asyncio.ensure_future(show_tray(control)))
+        if watchers and settings.area == "screen" and not watchers.own_capture:
+            others.append(asyncio.ensure_future(read_through_portal(settings, control, watchers)))
         if watchers:
             others.append(asyncio.ensure_future(watchers.run()))
         if settings.notifications:

@@ -2,11 +2,13 @@
 
 from collections import deque
 from datetime import datetime, timedelta
+from operator import add
 from typing import NamedTuple, TypedDict
 
 from deskstream.schemas.events import Focus, Idle
-from deskstream.schemas.fields import EPOCH, Language
-from deskstream.streams.catalogue import recognise
+from deskstream.schemas.fields import EPOCH, PRIVATE, Language
+from deskstream.streams.capture.desktop import Inputs
+from deskstream.streams.catalogue import MEETINGS, recognise
 
 IDLE_AFTER = timedelta(minutes=3)
 MAX_STEP = timedelta(seconds=5)
@@ -29,6 +31,10 @@ class Moment(NamedTuple):
     locked: bool = False
     changed: bool | None = None
     """None if the pixels were not looked at."""
+    inputs: Inputs | None = None
+    """Since the moment before."""
+    in_call: bool = False
+    blind: bool = False
 
 
 class Tracker:
@@ -48,6 +54,9 @@ class Tracker:
         now = moment.at
         if self._open and timedelta() <= now - self._open.end <= MAX_STEP:
             self._open.end = now
+            if isinstance(self._open, Focus) and self._open.app != PRIVATE and moment.inputs:
+                keys, clicks, scrolls = map(add, self._open.inputs or Inputs(), moment.inputs)
+                self._open.inputs = keys, clicks, scrolls
         else:
             self.stop()
             self._observed_from, self._present_until = now, EPOCH
@@ -84,16 +93,15 @@ class Tracker:
 
     def _is_watching(self, moment: Moment) -> bool:
         """A call or a video keeps a person present with no input."""
+        kind = recognise(moment.app, moment.title).kind
+        if moment.in_call and kind is MEETINGS:
+            return True
         if not moment.changed:
             return False
         self._changes.append(moment.at)
-        kind = recognise(moment.app, moment.title).kind
         moving = len(self._changes) == MOTION_CHANGES
-        return (
-            bool(kind and kind.hands_free)
-            and moving
-            and (moment.at - self._changes[0] <= MOTION_WITHIN)
-        )
+        lately = moment.at - self._changes[0] <= MOTION_WITHIN
+        return (moment.blind or bool(kind and kind.hands_free)) and moving and lately
 
     def _begin(self, span: Focus | Idle | None) -> None:
         if self._open:

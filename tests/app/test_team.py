@@ -130,7 +130,7 @@ def test_joining_asks_and_time_only_keeps_titles_at_home(team, desktop):
     desktop.focus(desktop.terminal("narwhal notes", shows="narwhal"))
 
     with machine.running("up", ready="Capture is recording"):
-        assert machine.run("doctor").stdout.count("ok    ") >= 7
+        assert machine.run("doctor").stdout.count("ok    ") >= 10
         time.sleep(3)  # a span takes two samples
     machine.ingest([focus(0, 2, title="narwhal", user="tim"), screen(1, "narwhal", user="tim")])
     assert "no text leaves" in machine.run("actions", "add", "narwhal", status=1).stderr

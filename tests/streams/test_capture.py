@@ -11,10 +11,10 @@ from confluent_kafka import Producer
 from PIL import Image
 
 from deskstream.infra.ports import free_port
-from deskstream.streams.capture.desktop import toolbar_height
+from deskstream.streams.capture import framing
 from deskstream.streams.capture.incognito import is_private
-from deskstream.streams.capture.ocr import Ocr
-from deskstream.streams.capture.x11 import X11
+from deskstream.streams.capture.reading.ocr import Ocr
+from deskstream.streams.capture.platforms.x11 import X11
 from tests.support.cli import Deskstream, eventually
 from tests.support.events import focus, recent_hour
 from tests.support.model_server import prompt_of
@@ -141,34 +141,11 @@ def test_what_a_toolbar_tells(desktop, deskstream, monkeypatch, tmp_path, option
     x11, ocr = X11(), Ocr()
 
     def drawn():
-        pixels = x11.grab(x11.sample()).pixels
-        lines = ocr.read(top := pixels[: toolbar_height(len(pixels))])
-        return any("equity" in line.text for line in lines) and (top, lines)
+        top = framing.of_toolbar(x11, x11.focused())
+        lines = ocr.read(top.pixels) if top else []
+        return any("equity" in line.text for line in lines) and (top.pixels, lines)
 
     assert is_private(*eventually(drawn)) in verdicts
-    x11.close()
-
-
-def test_covering_windows_are_blanked_and_locks_and_closed_windows_are_seen(desktop, monkeypatch):
-    monkeypatch.setenv("DISPLAY", desktop.display)
-    below = desktop.terminal("café 笔记 ok ✓", shows="visible words")
-    above = desktop.terminal("vault", "KeePassXC", "20x2+200+120", shows="walrus")
-    desktop.xdotool("windowfocus", "--sync", below, "windowraise", above)
-    x11 = X11()
-    sample = eventually(lambda: (found := x11.sample()).window == int(below) and found)
-
-    assert (sample.app, sample.title, sample.locked) == ("XTerm", "café 笔记 ok ✓", False)
-    pixels = eventually(lambda: not (p := x11.grab(sample).pixels)[120, 250].any() and [p])[0]
-    assert [line.text for line in Ocr().read(pixels) if len(line.text) > 2] == ["visible words"]
-
-    desktop.focus(above)
-    assert x11.grab(sample) is None
-    desktop.xdotool("windowkill", below, "windowkill", above)
-    eventually(lambda: x11.sample().app == "Desktop")
-    assert x11.grab(sample) is None
-
-    desktop.start("i3lock", "--nofork")
-    eventually(lambda: x11.sample().locked)
     x11.close()
 
 

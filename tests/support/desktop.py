@@ -23,6 +23,7 @@ class Desktop:
         )
         self.server = server
         self.display = self.env["DISPLAY"] = ":" + server.stdout.readline().decode().strip()
+        self.variables = {"DISPLAY": self.display}
         self.start("openbox")
         eventually(lambda: self.xdotool("get_num_desktops"))
 
@@ -66,6 +67,20 @@ class Desktop:
         self.xdotool("type", "--delay", "15", text)
         self.xdotool("key", "Return")
 
+    def press(self, keys):
+        self.xdotool("key", keys)
+
+    def drag(self, left, top, right, bottom):
+        moves = "mousemove", left, top, "mousedown", 1, "mousemove", right, bottom, "mouseup", 1
+        self.xdotool(*map(str, moves))
+
+    def quit(self, window):
+        self.xdotool("windowkill", window)
+
+    def cover(self, below, above):
+        """Gives the focus to a window that lies under another."""
+        self.xdotool("windowfocus", "--sync", below, "windowraise", above)
+
     def close(self):
         for process in reversed(self._processes):
             process.terminate()
@@ -73,8 +88,8 @@ class Desktop:
 
 
 @contextmanager
-def desktop():
-    running = Desktop()
+def desktop(kind=Desktop):
+    running = kind()
     try:
         yield running
     finally:
