@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import re
 from datetime import datetime
 from deskstream.infra.hotkeys import read_hotkey
 from deskstream.infra.working_hours import is_within, read_hours
@@ -16,6 +17,16 @@ from deskstream.infra.errors import Problem
 from deskstream.infra.team import Cluster, Membership, Server
 from deskstream.infra.zones import machine_zone, zone_named
 from deskstream.schemas.fields import Language, Name
+
+
+EXCLUSION_KINDS = ("app", "title", "url")
+
+
+def read_exclusion(entry: str) -> tuple[str, str]:
+    """Its kind, which is empty for a plain word, and its text."""
+    if named := re.fullmatch(r"(app|title|url) ?[:：](.*)", entry.strip(), re.I | re.S):
+        return named[1].lower(), named[2].strip()
+    return "", entry
 
 
 def _machine_language() -> Language:
@@ -46,6 +57,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     timezone: str = ""
     language: Language = msgspec.field(default_factory=_machine_language)
     exclude: tuple[Name, ...] = ()
+    """Plain words, and entries that start with `app:`, `title:` or `url:`."""
     hours: str = ""
     """When capture records, such as `Mon-Fri 09:00-18:00`. Empty is always."""
     area: Literal["window", "screen"] = "window"

@@ -10,12 +10,18 @@ import yaml
 from msgspec import inspect
 
 from deskstream.infra.errors import Problem
+from deskstream.infra.settings import EXCLUSION_KINDS, read_exclusion
 
 MAX_BYTES = 200_000
 MAX_VALUES = 100_000
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 _COMMA = re.compile(r" ?[,，、] ?")
+_SITE = re.compile(
+    r"(?:https?://)?(?:\*?\.)?(?:[\w-]+(?:\.[\w-]+)+\.?|localhost)(?::\d+)?(?:[/?#][^\s*]*\*?)?",
+    re.I,
+)
+_TEXT = inspect.StrType()
 
 T = TypeVar("T")
 
@@ -51,9 +57,7 @@ class _Reader:
         self._values = 0
 
     def value(self, node: yaml.Node, kind: inspect.Type, split: bool = True) -> Any:
-        self._values += 1
-        if self._values > MAX_VALUES:
-            raise self._problem(node, f"its aliases expand to over {MAX_VALUES:,} values")
+        self._count(node)
         if isinstance(kind, inspect.StructType):
             return self._fields(node, kind)
         if isinstance(kind, inspect.CollectionType):
@@ -82,9 +86,52 @@ class _Reader:
                 raise self._problem(key, f"unknown key `{name[:60]}`; {fix}")
             if name in fields:
                 raise self._problem(key, f"the key `{name}` is given twice; keep one")
-            if not value.tag.endswith(":null"):
+            if value.tag.endswith(":null"):
+                continue
+            if name == "exclude":
+                fields[name] = self._exclusions(value)
+            else:
                 fields[name] = self.value(value, known[name], split=name != "aliases")
         return fields
+
+    def _exclusions(self, node: yaml.Node, kind: str = "") -> list[str]:
+        """To YAML `app: Signal` is a mapping and `app:Signal` is text. People mean the same."""
+        if isinstance(node, yaml.SequenceNode):
+            self._count(node)
+            return [entry for item in node.value for entry in self._exclusions(item, kind)]
+        if isinstance(node, yaml.MappingNode) and not kind:
+            self._count(node)
+            entries = []
+            for key, value in node.value:
+                if (name := self.value(key, _TEXT).lower()) not in EXCLUSION_KINDS:
+                    fix = "use app, title or url, or put the whole entry in quotes"
+                    raise self._problem(key, f"unknown kind of exclusion `{name[:60]}`; {fix}")
+                entries += self._exclusions(value, name)
+            return entries
+        text = self.value(node, _TEXT)
+        if not kind:
+            kind, text = read_exclusion(text)
+        if not kind:
+            return [self._exclusion(node, *read_exclusion(word)) for word in listed([text])]
+        # A title may hold a comma, but no app or address does.
+        entries = []
+        for word in [text] if kind == "title" else listed([text]) or [""]:
+            own, rest = ("", word) if kind == "title" else read_exclusion(word)
+            entries.append(self._exclusion(node, own or kind, rest))
+        return entries
+
+    def _exclusion(self, node: yaml.Node, kind: str, text: str) -> str:
+        if kind and not text:
+            raise self._problem(node, f"`{kind}:` names nothing; put text with `#` in quotes")
+        if kind == "url" and not _SITE.fullmatch(text):
+            fix = "write a domain and perhaps a path, such as `url: bank.com/accounts`"
+            raise self._problem(node, f"`{text[:60]}` is no address; {fix}")
+        return f"{kind}:{text}" if kind else text
+
+    def _count(self, node: yaml.Node) -> None:
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise self._problem(node, f"its aliases expand to over {MAX_VALUES:,} values")
 
     def _problem(self, node: yaml.Node, text: str) -> Problem:
         return Problem(f"{self._path}:{node.start_mark.line + 1}: {text}")

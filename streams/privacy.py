@@ -1,31 +1,24 @@
 """What may be recorded about a window. Applied before an event is stored or sent anywhere."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
 
+from deskstream.infra.settings import EXCLUSION_KINDS, read_exclusion
 from deskstream.schemas.actions import MAX_TEXT
 from deskstream.schemas.events import MAX_TITLE, Event, Focus, Frame, Screen, Shared
 from deskstream.schemas.fields import PRIVATE, Sends
+from deskstream.streams import private_defaults
+from deskstream.streams.addresses import Address, addresses_in
 from deskstream.streams.catalogue import BROWSING, app_key, recognise
 from deskstream.streams.redaction import redact
 
-_VAULTS = r"1password|bitwarden|vaultwarden|keepass|lastpass|dashlane|enpass|nordpass|proton ?pass"
-_SECRET_APP = re.compile(
-    rf"{_VAULTS}|\bkeeper|seahorse|kwallet|keychain|qtpass|pinentry|askpass|gcr-prompter|polkit"
-    r"|authenticator|authy|tor ?browser|^(?:passwords|secrets|private|密码|钥匙串访问)$"
+_BROWSER = re.compile(
+    r"browser|浏览器|瀏覽器|chrom(?:e|ium)|firefox|waterfox|floorp|thorium|^360se"
 )
-_PRIVATE_TITLE = re.compile(
-    r"\bprivate browsing\W*$|[(\[](?:incognito|private|inprivate|inkognito|无痕模式|无痕)[)\]]"
-    r"|\binprivate\b|(?:- |new )incognito(?: tab)?(?: -|$)|privater modus|navigation privée"
-    r"|navegación privada|隐私浏览|隱私瀏覽|无痕(?:模式|浏览|式)|無痕|プライベートブラウジング",
-    re.IGNORECASE,
-)
-_VAULT_PAGE = re.compile(
-    rf"{_VAULTS}|password manager|密码管理|passwords\.google|about:logins", re.I
-)
+_DEFAULT_URLS = [Address.of(url) for url in private_defaults.ADDRESSES.split()]
 _HELD_BACK: dict[Sends, tuple[type, ...]] = {
     "time": (Screen, Shared, Frame),
     "text": (Frame,),
@@ -39,17 +32,38 @@ class Privacy:
         self.exclude(exclude)
 
     def exclude(self, words: Iterable[str]) -> None:
-        self._words = [word.casefold() for word in words]
+        """Each is a plain word, or starts with `app:`, `title:` or `url:`."""
+        entries = [(kind, text.casefold()) for kind, text in map(read_exclusion, words) if text]
+        self._words, self._apps, self._titles, urls = (
+            [text for kind, text in entries if kind == wanted] for wanted in ("", *EXCLUSION_KINDS)
+        )
+        self._urls = [Address.of(url) for url in urls]
         self.window.cache_clear()
 
+    @property
+    def has_urls(self) -> bool:
+        """Whether the person has set any `url:` entry."""
+        return bool(self._urls)
+
     def excludes(self, app: str, title: str, url: str = "") -> bool:
-        if _SECRET_APP.search(app_key(app)) or _PRIVATE_TITLE.search(title):
+        if private_defaults.is_private(app, title, url):
             return True
-        if _is_private_firefox(app, title):
-            return True
-        if recognise(app, "").kind in (BROWSING, None) and _VAULT_PAGE.search(f"{title} {url}"):
-            return True
-        return any(word in f"{app}\n{title}\n{url}".casefold() for word in self._words)
+        if url:
+            address = Address.of(url)
+            if any(rule.covers(address) for rule in (*self._urls, *_DEFAULT_URLS)):
+                return True
+        return (
+            any(name in app.casefold() or app_key(name) == app_key(app) for name in self._apps)
+            or any(words in title.casefold() for words in self._titles)
+            or any(word in f"{app}\n{title}\n{url}".casefold() for word in self._words)
+        )
+
+    def excludes_page(self, app: str, lines: Sequence[str]) -> bool:
+        """`lines` are what OCR read at the top of a window, where a browser shows the address."""
+        if recognise(app, "").kind is not BROWSING and not _BROWSER.search(app.lower()):
+            return False
+        rules = (*self._urls, *_DEFAULT_URLS)
+        return any(rule.may_cover(read) for read in addresses_in(lines) for rule in rules)
 
     def clean(self, event: Event) -> bool:
         """Redacts the event in place. False if nothing of it may be kept."""
@@ -77,10 +91,3 @@ def allowed_out(events: Iterable[Event], sends: Sends) -> Iterator[Event]:
             yield replace(event, title="", url="")
         elif not isinstance(event, _HELD_BACK[sends]):
             yield event
-
-
-def _is_private_firefox(app: str, title: str) -> bool:
-    """In every language, only a private window has more in its title's end than the brand."""
-    brand = "Mozilla Firefox"
-    is_firefox = "firefox" in app.lower() or app == "Navigator"
-    return is_firefox and brand in title and re.split(" [-—–] ", title)[-1] != brand
