@@ -18,7 +18,6 @@ from deskstream.infra.working_hours import is_within, read_hours
 from deskstream.infra.zones import machine_zone, zone_named
 from deskstream.schemas.fields import Language, Name
 
-
 EXCLUSION_KINDS = ("app", "title", "url")
 
 

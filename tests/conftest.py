@@ -6,11 +6,11 @@ from hypothesis import HealthCheck, settings
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.settings import Settings
 from tests.support import desktop as desktops
-from tests.support.sway import Sway
 from tests.support.cli import Deskstream
 from tests.support.model_server import model_server
 from tests.support.servers import kafka_broker
 from tests.support.stages import Stages
+from tests.support.sway import Sway
 
 quick = settings(deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 settings.register_profile("quick", quick, max_examples=60)

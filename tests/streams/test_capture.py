@@ -13,8 +13,8 @@ from PIL import Image
 from deskstream.infra.ports import free_port
 from deskstream.streams.capture import framing
 from deskstream.streams.capture.incognito import is_private
-from deskstream.streams.capture.reading.ocr import Ocr
 from deskstream.streams.capture.platforms.x11 import X11
+from deskstream.streams.capture.reading.ocr import Ocr
 from tests.support.cli import Deskstream, eventually
 from tests.support.events import focus, recent_hour
 from tests.support.model_server import prompt_of

@@ -5,9 +5,9 @@ import io
 import json
 import shutil
 import threading
-from datetime import datetime
 import time
 from contextlib import closing, contextmanager
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -39,7 +39,9 @@ def recording(home, **settings):
     thread = threading.Thread(target=Recorder(settings, control).run, args=[stop])
 
     def spooled(kind):
-        lines = (line for file in control.spool.waiting() for line in file.read_bytes().splitlines())
+        lines = (
+            line for file in control.spool.waiting() for line in file.read_bytes().splitlines()
+        )
         return [event for event in map(json.loads, lines) if event["type"] == kind]
 
     thread.start()
@@ -58,7 +60,9 @@ def words_in(ocr, picture):
 def test_each_trigger(any_desktop, tmp_path, monkeypatch):
     desktop = any_desktop
     notes = desktop.terminal("notes", shows="first words\n")
-    chat = desktop.terminal("team", "Slack", "52x8+20+300", shows="Lunch tomorrow at 1pm\n\nnot this")
+    chat = desktop.terminal(
+        "team", "Slack", "52x8+20+300", shows="Lunch tomorrow at 1pm\n\nnot this"
+    )
     desktop.focus(notes)
 
     with recording(tmp_path) as spooled:
@@ -76,7 +80,9 @@ def test_each_trigger(any_desktop, tmp_path, monkeypatch):
 
         switched = next_screen(lambda: desktop.focus(chat))
         assert (switched["trigger"], switched["app"]) == ("focus", "Slack") and switched["process"]
-        started = next_screen(lambda: desktop.terminal("sums", "Calculator", "20x3+700+20", "12 and 30"))
+        started = next_screen(
+            lambda: desktop.terminal("sums", "Calculator", "20x3+700+20", "12 and 30")
+        )
         assert started["trigger"] == "app_start"
         eventually(lambda: spooled("screen")[-1]["app"] == "Calculator")
         ended = next_screen(lambda: (desktop.quit(desktop.window("sums")), desktop.focus(chat)))
@@ -96,7 +102,9 @@ def test_each_trigger(any_desktop, tmp_path, monkeypatch):
         assert (shared["text"], shared["app"]) == ("Lunch tomorrow at 1pm", "Slack")
 
     if "DISPLAY" in desktop.variables:
-        keys, clicks, _ = map(sum, zip(*(e["inputs"] for e in spooled("focus") if "inputs" in e), strict=True))
+        keys, clicks, _ = map(
+            sum, zip(*(e["inputs"] for e in spooled("focus") if "inputs" in e), strict=True)
+        )
         assert 125 <= keys <= 130 and clicks >= 2
         assert any("pointer" in screen for screen in spooled("screen"))
 
@@ -126,7 +134,9 @@ def test_a_secret_and_an_excluded_window_appear_nowhere(any_desktop, deskstream,
     assert "floor plan" in texts[0] and "[redacted]" in texts[0]
     assert ("neighbour" in texts[0]) <= (area == "screen")
     assert "Private" in {event.get("app") for event in events}
-    assert {"events", "stored_summaries_2min", "prompt-logs"} <= holders_of("floor plan", deskstream.home)
+    assert {"events", "stored_summaries_2min", "prompt-logs"} <= holders_of(
+        "floor plan", deskstream.home
+    )
     for secret in TOKEN[6:14], TOKEN[-8:], "narwhal", "walrus":
         assert not holders_of(secret, deskstream.home) - {"config.yaml"}
         assert secret not in json.dumps(model.requests)
@@ -138,7 +148,9 @@ def test_a_secret_and_an_excluded_window_appear_nowhere(any_desktop, deskstream,
 
 def moved(event, events):
     first = min(datetime.fromisoformat(e.get("start") or e["at"]) for e in events)
-    times = {name: datetime.fromisoformat(event[name]) for name in event.keys() & {"start", "end", "at"}}
+    times = {
+        name: datetime.fromisoformat(event[name]) for name in event.keys() & {"start", "end", "at"}
+    }
     return {name: (time - first + recent_hour()).isoformat() for name, time in times.items()}
 
 
@@ -174,6 +186,7 @@ def test_monitors_come_scale_and_go_on_sway(sway, ocr, monkeypatch):
         def reads():
             return words_in(ocr, framing.of_window(own, own.focused())) == ["sharp text"]
 
+        sway.tell("output HEADLESS-1 position 0 0")
         sway.tell("create_output")
         sway.tell("output HEADLESS-2 resolution 2560x1440 scale 2 position 1280 0")
         window = sway.terminal("notes", place="30x3+1400+100", shows="sharp text")
@@ -212,6 +225,6 @@ def test_with_no_pixels_the_focus_is_still_recorded_and_the_cause_named(sway, de
     with deskstream.running("up"):
         eventually(lambda: "`grim` was not found" in deskstream.run("status").stdout)
         assert "FAIL  pixels" in deskstream.run("doctor", status=1).stdout
-    assert {(event["type"], event["title"]) for event in deskstream.lines("export")} == {("focus", "notes")}
-
-
+    assert {(event["type"], event["title"]) for event in deskstream.lines("export")} == {
+        ("focus", "notes")
+    }

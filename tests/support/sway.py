@@ -41,7 +41,9 @@ class Sway(Desktop):
             os.chown(folder, user, user)
         env = {"PATH": os.defpath, "HOME": str(folder), **self.variables, **headless}
         command = ["sway", "--config", folder / "config"]
-        self.server = subprocess.Popen(command, env=env, user=user, group=user, stderr=subprocess.DEVNULL)
+        self.server = subprocess.Popen(
+            command, env=env, user=user, group=user, stderr=subprocess.DEVNULL
+        )
         self._processes = [self.server]
         eventually(lambda: (folder / "wayland-1").exists() and self.tell("-t", "get_outputs"))
         self._pointer = _Pointer(folder / "wayland-1")
@@ -62,7 +64,18 @@ class Sway(Desktop):
     def terminal(self, title, app="XTerm", place="52x8+20+20", shows=""):
         size, left, top = place.split("+")
         script = ("sh", "-c", 'printf %s "$0"; cat >/dev/null', shows)
-        self.start("foot", "-a", app, "-T", title, "-W", size, "-f", "DejaVu Sans Mono:pixelsize=19", *script)
+        self.start(
+            "foot",
+            "-a",
+            app,
+            "-T",
+            title,
+            "-W",
+            size,
+            "-f",
+            "DejaVu Sans Mono:pixelsize=19",
+            *script,
+        )
         self.tell(f"[con_id={(window := self.window(title))}] move absolute position {left} {top}")
         return window
 
@@ -124,4 +137,6 @@ class _Pointer:
 
     def _send(self, target, opcode, *numbers):
         size = 8 + 4 * len(numbers)
-        self.socket.sendall(struct.pack(f"={len(numbers) + 2}I", target, size << 16 | opcode, *numbers))
+        self.socket.sendall(
+            struct.pack(f"={len(numbers) + 2}I", target, size << 16 | opcode, *numbers)
+        )

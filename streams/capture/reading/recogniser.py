@@ -14,6 +14,7 @@ HEIGHT = 48
 TEXT_HEIGHT = 26
 """The cost grows with this. Smaller, the model starts to drop doubled letters."""
 MARGIN = 8
+INK = 40
 LEAST_CONFIDENCE = 0.6
 
 
@@ -22,6 +23,19 @@ def model_file() -> Path:
     spec = find_spec("rapidocr")
     assert spec and spec.origin
     return Path(spec.origin).parent / MODEL
+
+
+def _without_cursor(line: Pixels, ground: int) -> Pixels:
+    """A bar or block at the end, reaching above and below all the text, would be read as `l`."""
+    ink = np.abs(line.astype(np.int16) - ground) > INK
+    last = max(1, line.shape[1] - len(line))
+    solid = np.flatnonzero(ink[1:-1, last:].all(axis=0))
+    if len(solid):
+        end = last + solid[0]
+        rows = np.flatnonzero(ink[:, : max(1, end - 1)].any(axis=1))
+        if len(rows) and rows[0] > 1 and rows[-1] < len(line) - 2:
+            return line[rows[0] - 1 : rows[-1] + 2, :end]
+    return line
 
 
 class Recogniser:
@@ -37,13 +51,14 @@ class Recogniser:
 
     def read(self, line: Pixels) -> str:
         """`line` is gray, and fits closely around the text."""
+        ground = int(np.median(line[[0, -1]]))
+        line = _without_cursor(line, ground)
         height, width = line.shape
         scale = TEXT_HEIGHT / height
         size = max(1, round(width * scale)), TEXT_HEIGHT
         text = cv2.resize(
             line, size, interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA
         )
-        ground = int(np.median(line[[0, -1]]))
         above, beside = (HEIGHT - TEXT_HEIGHT) // 2, MARGIN
         strip = cv2.copyMakeBorder(
             text, above, above, beside, beside + -size[0] % 8, cv2.BORDER_CONSTANT, value=ground
