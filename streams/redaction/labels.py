@@ -15,14 +15,20 @@ _WEAK = ("key", "pass")
 # These are matched against folded text, where `l` stands for i too.
 _NAMES = [
     *(slip for word in _WORDS.split() for slip in misread(word, 4)),
+    *(f"{word[:at]} {word[at:]}" for word in ("password", "passwd") for at in range(1, len(word))),
+    *("to ken", "tok en", "sec ret", "se cret", "密 码", "密 钥"),
     *(f"{kind}{gap}key" for kind in folded(_KEYS).split() for gap in ("", " ", "_", "-")),
     *f"pwd sesslonld sesslon_ld {_CHINESE}".split(),
     *("sesslon ld", "recovery code", *_WEAK),
 ]
-_LABEL = re.compile(any_of(set(_NAMES) - {"toke", "oken", "secre", "passd"}))
-_SIGNS = "pas ssw ssp ssc pwd cret secr sece seccr credent entlal tok tken ooken key sesslon"
-_SIGN = re.compile(
-    any_of(f"{_SIGNS} recovery earer aslc @ ?k ?c ?s ?a #k #c #s #a & -u mysql {_CHINESE}".split())
+_LABEL = re.compile(any_of(set(_NAMES) - {"toke", "oken", "secre", "passd", "seret"}))
+# A part of every label and context. Each starts at a rare letter, which makes the search fast.
+SIGN = re.compile(
+    (
+        r"k(?:e[ny]|(?<=tok))|w(?:(?<=[sp]w)|(?<=s w))|p(?:as|hrase)|bearer|q(?<=mysq)"
+        r"|c(?:re[td]|(?<=sec)|(?<=ssc)|(?<=aslc)|overy|(?<=[?#&]c))|d(?:(?<=onld)|(?<=on.ld))"
+        rf"|@|&[ksa]|\?[ksa]|#[ksa]|-u|密 |{'|'.join(_CHINESE.split())}"
+    ).encode()
 )
 _OPEN_END = re.compile(r"(?:bearer|baslc)(?: \S{1,14})?$|//[^\s/:]{1,40}:[^\s/@]{0,40}$")
 _ASSIGNED = re.compile(
@@ -46,7 +52,7 @@ _CODE = re.compile(
     r"|(?:self|this|os|process|settings|config|args|request)\.[a-z_A-Z.]+(?:[(\[,;)]|$)"
     r"|\$\{\{?[A-Za-z_. ]*\}*$"
 )
-_CALL = re.compile(r"[A-Za-z_.]+[(\[]")
+_CALL = re.compile(r"[A-Za-z_.]+(?:\d\d[a-z_]+)?[(\[]")
 _NAME_IN_CODE = re.compile(r"[A-Za-z_./-]+(?:[(\[=].*|[,.:;?)]*)|[\d.:/,-]{1,5}|v?\d+(?:\.\d+)+\W?")
 _PASSWORD = re.compile(r"(?:\w+ ){0,2}\w{0,4}(?:pas+wo?rd|passphrase|密码|密碼|口令)[ *:]{0,3}")
 _ONE_WORD = re.compile(r"[a-z]{6,}")
@@ -60,14 +66,10 @@ _IN_CONTEXT = [
         ("aslc", r"(?i:ation: *basic) *([\w+/=.~-]{15,})"),
         ("@", r": ?//[^\s/:@]{0,200}: ?(?!\[redacted]@)([^\s/]{1,200}(?: [^\s/@]{1,60})??) ?@"),
         ("=", r"[?&#](?i:key|code|sig|signature|auth|session|sid)=(?!\[redacted])([^\s&]{6,})"),
-        ("-u", r" (?:-u|--user) ?[\w.@-]{1,80}: ?(?!\[redacted])(\S{3,})"),
+        ("-u", r"(?:(?: |curl)-u|--user) ?[\w.@-]{1,80}: ?(?!\[redacted])(\S{3,})"),
         ("mysql", r" -p(?=\S{0,40}[\dA-Z])([^\s\[]\S{3,})"),
     ]
 ]
-
-
-def may_hold(line: str) -> bool:
-    return bool(_SIGN.search(folded(line)))
 
 
 def find(line: str, strict: bool = False) -> Iterator[tuple[int, int]]:

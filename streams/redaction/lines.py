@@ -83,7 +83,7 @@ def _seam(above: str, below: str) -> tuple[str, str] | None:
 
 def _note(line: str) -> _Notable | None:
     """None for most lines: no secret, and no end that could be a part of one."""
-    found, is_open = spans.examine(line)
+    found, is_open = spans.examine(line) if line else ([], False)
     if not found:
         above = line[:1].isdigit() and numbers.may_wrap(line[:9])
         above = above or ("-us" in line and tokens.has_suffix(line))

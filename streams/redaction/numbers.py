@@ -39,6 +39,7 @@ _RULES: list[tuple[re.Pattern[str], Callable[[str], bool]]] = [
         (r"IBAN[: ]{0,3}([A-Z]{2} ?\d ?\d(?: ?[A-Z]){0,4}(?: ?\d){8,30})", bool),
     ]
 ]
+_MANY_DIGITS = re.compile(rb"00(?:(?: {0,2}0){10}|00-0000-0000-|00-000000-|0 ?- ?00 ?- ?0000)")
 _DIGITS = bytes.maketrans(b"123456789OolI", b"0" * 13)
 # Digits within a hash or a UUID need no closer look.
 _OWN_WORD = re.compile(r"\d(?<![\da-f]{3}\d)(?<![\da-f]{4}-\d)(?<!\d\d)(?:[ -]{0,2}[\dOolI]){8}")
@@ -46,13 +47,7 @@ _AMONG_DIGITS = re.compile(r"(?<=\d)[OolI](?![A-Za-z]{2})|(?<![A-Za-z])[OolI](?=
 
 
 def may_hold(raw: bytes) -> bool:
-    digits = raw.translate(_DIGITS, b" ")
-    return (
-        b"0" * 12 in digits
-        or b"00-00-0000" in digits
-        or b"0000-0000-0000-" in digits
-        or b"-000000-0" in digits
-    )
+    return bool(_MANY_DIGITS.search(raw.translate(_DIGITS)))
 
 
 def may_wrap(edge: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import groupby
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F) if chr(wide) != "，"}
 _NARROW |= str.maketrans("\u3000\xa0“”‘’–—∶", "  \"\"''--:")
 _WIDE = re.compile(f"[{re.escape(''.join(map(chr, _NARROW)))}]")
-_ALIKE = bytes.maketrans(
+ALIKE = bytes.maketrans(
     string.ascii_uppercase.encode() + b"i01|",
     string.ascii_lowercase.replace("i", "l").encode() + b"loll",
 )
@@ -16,12 +16,12 @@ _ALIKE = bytes.maketrans(
 
 def narrowed(text: str) -> str:
     """With full-width signs as ASCII, each in its place. A Chinese comma still ends a value."""
-    return text if text.isascii() or not _WIDE.search(text) else text.translate(_NARROW)
+    return _WIDE.sub(lambda wide: wide[0].translate(_NARROW), text)
 
 
 def folded(text: str) -> str:
     """In lower case, with O and 0 as `o`, and l, 1 and I as `l`, each in its place."""
-    return text.encode(errors="surrogatepass").translate(_ALIKE).decode(errors="surrogatepass")
+    return text.encode(errors="surrogatepass").translate(ALIKE).decode(errors="surrogatepass")
 
 
 def misread(word: str, shortest: int) -> set[str]:

@@ -54,6 +54,7 @@ def may_hold(line: str) -> bool:
     return False
 
 
+@lru_cache(maxsize=4096)
 def may_go_on(word: str) -> bool:
     """Whether a line's last word could be the start of a key."""
     if word.isalpha() and word.islower():
