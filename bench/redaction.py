@@ -1,8 +1,8 @@
 """Renders fake secrets and ordinary text, reads them by OCR, and scores redaction.
 
-Usage: python -m bench.redaction [--seed 2] [--each 6] [--readings FILE] [--misses]
+Usage: python -m bench.redaction [--seed 4] [--each 12] [--readings FILE] [--misses]
 
-The rules were tuned on seed 1. Every secret is made at run time, so no scanner finds one here.
+The rules were tuned on seeds 1 and 2. Secrets are made at run time, so no scanner finds one.
 """
 
 import argparse
@@ -242,8 +242,8 @@ def score_typed(rng: random.Random, clean: Callable[[str], str], misses: bool = 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=2)
-    parser.add_argument("--each", type=int, default=6, help="secrets of each kind")
+    parser.add_argument("--seed", type=int, default=4)
+    parser.add_argument("--each", type=int, default=12, help="secrets of each kind")
     parser.add_argument("--readings", type=Path, help="keeps what OCR read, for the next run")
     parser.add_argument("--misses", action="store_true")
     options = parser.parse_args()

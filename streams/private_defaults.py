@@ -82,7 +82,7 @@ MAX_PART = 60
 
 ADDRESSES = (
     "passwords.google.com vault.bitwarden.com my.1password.com lastpass.com/vault pass.proton.me"
-    " checkout.stripe.com pay.google.com paypal.com/myaccount paypal.com/signin"
+    " checkout.stripe.com pay.google.com/gp paypal.com/myaccount paypal.com/signin"
     " paypal.com/checkoutnow secure.chase.com secure.bankofamerica.com online.citi.com"
     " connect.secure.wellsfargo.com cashier.alipay.com excashier.alipay.com auth.alipay.com"
     " my.alipay.com cashier.95516.com mybank.icbc.com.cn ebsnew.boc.cn perbank.abchina.com"

@@ -21,7 +21,8 @@ _RULES: list[tuple[re.Pattern[str], Callable[[str], bool]]] = [
         # Looking ahead, since the digits before a card may make a number that is none.
         (
             r"(?<![\dx.])(?<![\da-f]{2}[a-f])"
-            r"(?=([2-6]\d{3}(?:[ -]?\d{4}){3}|3\d{3}[ -]?\d{6}[ -]?\d{4,5})(?!\d|-\d\d-))",
+            r"(?=([2-6]\d{3}(?:[ -]?\d{4}){3}|3\d{3}[ -]?\d{6}[ -]?\d{4,5})"
+            r"(?!\d|-\d\d-|-[\da-f]{4}-))",
             _passes_luhn,
         ),
         (r"(?<![\d.])(62\d{2}(?: ?\d{4}){3} ?\d{3})(?!\d)", _passes_luhn),

@@ -55,7 +55,7 @@ def examine(line: str, strict: bool = False) -> tuple[list[tuple[int, int]], boo
         limit = 0
         for mark in _MARKS.finditer(line):
             start = tokens.rest_before(line, mark.start(), limit)
-            limit = tokens.rest_after(line, mark.end())
+            limit = tokens.rest_after(line, mark.end(), strict)
             spans.append((start, limit))
     return spans, is_open
 

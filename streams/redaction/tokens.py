@@ -21,7 +21,7 @@ _LEADS = _MISREAD | {"key"}
 _EXACT = re.compile(
     r"(?<![A-Za-z0-9])(?:(?:AA?KK?[Il1]{1,2}A|AS[Il1]A|A[KI]A|KIA|AKI)"
     r"(?=[A-Z]{0,15}\d|[A-Z]{15,18}\b)[A-Z0-9l]{14,}|AK[Il1]A(?: ?[A-Z0-9l]){15}[A-Z0-9l]*"
-    r"|(?:AIza|AKID|LTAI)(?=[\w-]{0,20} ?[\w-]{0,20}[A-Z\d])(?: ?[\w-]){19}[\w-]*"
+    r"|(?:A[Il1]za|AK[Il1]D|LTA[Il1])(?=[\w-]{0,20} ?[\w-]{0,20}[A-Z\d])(?: ?[\w-]){19}[\w-]*"
     r"|(?:gh[pousr]|github_pat|[sr]k_live|[sr]k_test|whsec|npm|hf)[_ ](?=[a-z]{0,40}[A-Z\d])"
     r"\w{16,}|(?:sk|glpat|sq0csp|GOCSPX|xox[abeprs]|pypi)-(?=[a-z-]{0,40}[A-Z\d])[\w-]{16,}"
     r"|eyJ[\w-]{8,}[\w.-]*|(?:[0-9a-fOl] ?){30,34}-us\d\d?\b"
@@ -30,8 +30,9 @@ _EXACT = re.compile(
 )
 _PIECE = re.compile(r"[A-Za-z0-9]+")
 _LONG_PIECE = re.compile(r"[A-Za-z0-9]{8,}")
-_STRONG = re.compile(r"A[KS]?[Il1]A|AKI|KIA|AIza|LTAI|eyJ|SK|dapi|do[po].?v1")
+_STRONG = re.compile(r"A[KS]?[Il1]A|AKI|KIA|A[Il1]za|LTA[Il1]|eyJ|SK|dapi|do[po].?v1")
 _NAMED = re.compile(r"(?:gh[pousr]|github_pat|[sr]k|glpat|xox[a-z]|hf|npm)[_-][\w-]*[A-Z]")
+_UUID = re.compile(r"(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SUFFIX = re.compile(r" *[0-9a-f]*-us\d")
 _GAP = re.compile(r"[ _+/.~|-]{1,3}")
 _REST = re.compile(r"[\w+~-]*(?:==?(?![\w\"']))?", re.ASCII)
@@ -114,16 +115,16 @@ def find(line: str) -> Iterator[tuple[int, int]]:
             yield before.start() if before else start, done
 
 
-def rest_after(line: str, end: int) -> int:
-    """Where a secret really ends, if OCR put spaces into it."""
+def rest_after(line: str, end: int, strict: bool) -> int:
+    """Where a secret really ends, if OCR put spaces into it. `strict` passes over no word."""
     at, short = end, 0
     while short <= MAX_SHORT_PIECES and (word := _WORD.match(line, at + line.startswith(" ", at))):
         text, at = word[0].rstrip("."), word.end()
-        if word["name"] or text.startswith("--"):
+        if word["name"] or text.startswith("--") or _UUID.search(text):
             break
         if is_fragment(text):
             end, short = word.start() + len(text), 0
-        elif len(text) > 4:
+        elif len(text) > 4 or (strict and len(text) > 1 and text.isalpha()):
             break
         else:
             short += 1
@@ -135,7 +136,7 @@ def rest_before(line: str, start: int, limit: int) -> int:
     for word in reversed(list(_WORD.finditer(line, max(start - 200, limit), start))):
         text = word[0]
         gap = line[word.end() : start]
-        if gap not in ("", " ") or text.endswith(("=", "(")):
+        if gap not in ("", " ") or text.endswith(("=", "(")) or _UUID.search(text):
             break
         cut_by_slash = len(text) < 7 and not gap and not text.strip("/").islower()
         odd = len(text) > 4 and text[-1] != "/" and text[:2] != "--" and is_fragment(text)

@@ -91,6 +91,7 @@ def test_each_kind_looks_at_its_own_field(app, title, url, excluded):
         ("example.org/docs", False),
         ("example.org", False),
         ("notmybank.com", False),
+        ("play.google.com/store", False),
         ("Inbox - ann@mybank.com", False),
         ("MyBank raises its rates", False),
     ],

@@ -54,6 +54,7 @@ TYPED = "Tr0ub" + "4dor!"
         (f"密码：\n{TYPED}", "密码：\n#"),
         (f"API key\n{HEX}", "API key\n#"),
         (f"TOKEN={HEX}\nS3_BUCKET=logs", "TOKEN=#\nS3_BUCKET=logs"),
+        (f"TOKEN={HEX}\nid {HEX}", f"TOKEN=#\nid {HEX}"),
         (f"AKC{MIXED[:12]}", "#"),
     ],
 )
@@ -73,6 +74,7 @@ def test_a_slip_does_not_save_a_secret(read, kept):
         "4f2a9c1 Rotate secrets\n8e7b6a5 Fix x86_64",
         f"skipped {HEX}",
         f"trace_id={HEX}\n{HEX}",
+        "id 65176660-7369-4318-8679-0746ab535a53",
         "pod api-7d4b9c8f6d-x2k9p is up",
         "XMLHttpRequestEventTarget.getElementsByTagNameNS",
     ],
