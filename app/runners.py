@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, NoReturn, Protocol
 
 from deskstream.infra.clickhouse import ClickHouse
+from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
 from deskstream.schemas.events import Event
 
@@ -47,6 +49,11 @@ class OtherWorkers:
 @asynccontextmanager
 async def open_runner(settings: Settings, store: ClickHouse) -> AsyncIterator[Runner]:
     if settings.kafka:
+        if not find_spec("faust"):
+            raise Problem(
+                "a worker needs Faust, which does not run on Windows; join a team with"
+                " `deskstream join`, or unset DESKSTREAM_KAFKA and set DESKSTREAM_CLICKHOUSE"
+            )
         from deskstream.agents.runners.kafka import KafkaRunner
         from deskstream.streams.log import kafka_log
 

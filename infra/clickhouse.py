@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache, cached_property
 from importlib import resources
+from importlib.util import find_spec
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -76,6 +77,11 @@ class ClickHouse:
         address = urlsplit(self._url)
         if self._url and (address.scheme not in ("http", "https") or not address.hostname):
             raise Problem("DESKSTREAM_CLICKHOUSE must be a URL such as http://user:pass@host:8123")
+        if not self._url and not find_spec("chdb"):
+            raise Problem(
+                "the embedded store is missing, as it always is on Windows; join a team with"
+                " `deskstream join`, or set DESKSTREAM_CLICKHOUSE"
+            )
         self.database = address.path.strip("/") or DATABASE
         if not re.fullmatch(r"\w+", self.database):
             raise Problem("DESKSTREAM_CLICKHOUSE: a database's name takes letters, digits and _")
