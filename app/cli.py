@@ -13,6 +13,7 @@ import typer
 
 from deskstream.app.commands import (
     actions,
+    autostart,
     backups,
     capturing,
     contract,
@@ -37,7 +38,7 @@ cli.add_typer(replay.commands)
 cli.add_typer(plan.commands)
 cli.add_typer(actions.commands, name="actions")
 cli.add_typer(tasks.commands, name="tasks")
-for module in capturing, forget, backups, joining, teams, operating, contract:
+for module in capturing, autostart, forget, backups, joining, teams, operating, contract:
     cli.add_typer(module.commands)
 
 
