@@ -22,6 +22,7 @@ from deskstream.app.commands import (
     joining,
     operating,
     plan,
+    read,
     replay,
     tasks,
     teams,
@@ -38,7 +39,7 @@ cli.add_typer(replay.commands)
 cli.add_typer(plan.commands)
 cli.add_typer(actions.commands, name="actions")
 cli.add_typer(tasks.commands, name="tasks")
-for module in capturing, autostart, forget, backups, joining, teams, operating, contract:
+for module in capturing, autostart, read, forget, backups, joining, teams, operating, contract:
     cli.add_typer(module.commands)
 
 
