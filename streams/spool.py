@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import secrets
 import threading
 import time
 from collections import Counter, deque
@@ -48,7 +49,7 @@ class Spool:
                 kind = kinds.pop() if len(kinds) == 1 else "events"
                 lines = msgspec.json.Encoder().encode_lines(events)
                 self._held.append(
-                    (self.folder / f"{time.time_ns()}-{id(lines):x}.{kind}.jsonl", lines)
+                    (self.folder / f"{time.time_ns()}-{secrets.token_hex(4)}.{kind}.jsonl", lines)
                 )
             while self._held and self._write(*self._held[0]):
                 self._held.popleft()
@@ -87,7 +88,7 @@ class Spool:
                     lines += shipment[-1].read_bytes()
             await send(lines)
             for file in shipment:
-                file.unlink(missing_ok=True)
+                _remove(file)
         with self._lock:
             held = list(self._held)
         if held:
@@ -100,15 +101,17 @@ class Spool:
         self._room -= _on_disk(len(lines))
         if self._room < 0:
             self._room = self._trim(self._max_bytes - _on_disk(len(lines)))
+        pictures = None
         while True:
             try:
                 replace_durably(file, lines)
                 return True
             except OSError:
-                oldest = min(self.folder.glob("*.pictures.jsonl"), default=None)
-                if not oldest:
+                if pictures is None:
+                    pictures = sorted(self.folder.glob("*.pictures.jsonl"), reverse=True)
+                if not pictures:
                     return False
-                self._give_up(oldest)
+                self._give_up(pictures.pop())
 
     def _trim(self, limit: int) -> int:
         """Returns the room that is left, and at least some, so that this is seldom done."""
@@ -138,7 +141,13 @@ class Spool:
         if _kind_of(file) not in self._lost:
             log.warning("The spool is full, and gives up its oldest %s", _kind_of(file))
         self._lost[_kind_of(file)] += 1
-        file.unlink(missing_ok=True)
+        _remove(file)
+
+
+def _remove(file: Path) -> None:
+    """Windows refuses while somebody reads it. It is then sent again, which does no harm."""
+    with contextlib.suppress(FileNotFoundError, PermissionError):
+        file.unlink()
 
 
 def _kind_of(file: Path) -> str:

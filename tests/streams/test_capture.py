@@ -3,7 +3,11 @@
 import base64
 import io
 import json
+import threading
 import time
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
@@ -21,6 +25,15 @@ from tests.support.model_server import prompt_of
 from tests.support.servers import kafka_broker, read_topic
 
 TOKEN = "ghp_" + "aB3dE5gH7jK9mN2pQ2sT4vW6yZ8cF5hJ"
+
+
+@contextmanager
+def pages(folder):
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server.server_port
+        server.shutdown()
 
 
 def stored_events(deskstream):
@@ -121,6 +134,23 @@ def test_an_incognito_window_of_chromium_leaves_only_time(desktop, deskstream, t
 
     assert '"Private"' in everything(deskstream)
     assert "Clinic" not in everything(deskstream) and "diagnosis" not in everything(deskstream)
+
+
+def test_a_page_is_excluded_by_the_address_in_its_toolbar(desktop, deskstream, tmp_path):
+    deskstream.env["DISPLAY"] = desktop.display
+    deskstream.file("home/config.yaml", "exclude:\n- url: clinic.localhost\ncpu_percent: 100")
+    deskstream.file("index.html", "<title>Results</title>diagnosis")
+    deskstream.file("news.html", "<title>Harbour</title>tides")
+    with pages(tmp_path) as port:
+        desktop.chromium(tmp_path / "profile", f"http://clinic.localhost:{port}/")
+        desktop.focus(desktop.window("Results"))
+        with deskstream.running("up"):
+            time.sleep(8)
+            desktop.press("ctrl+l")
+            desktop.type(f"localhost:{port}/news.html")
+            eventually(lambda: "tides" in everything(deskstream), every=1)
+    assert '"Private"' in everything(deskstream)
+    assert "Results" not in everything(deskstream) and "diagnosis" not in everything(deskstream)
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,17 @@ class Deskstream:
     def __init__(self, home, command=COMMAND, **settings):
         self.home, self.command = Path(home), command
         self.home.mkdir(parents=True, exist_ok=True)
-        own = ("DESKSTREAM_", "OPENAI_", "DISPLAY", "WAYLAND_", "SWAYSOCK", "DBUS_", "LANG", "LC_", "PYTHONPATH")
+        own = (
+            "DESKSTREAM_",
+            "OPENAI_",
+            "DISPLAY",
+            "WAYLAND_",
+            "SWAYSOCK",
+            "DBUS_",
+            "LANG",
+            "LC_",
+            "PYTHONPATH",
+        )
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(own)}
         self.set(home=home, port=0, user="me", **settings)
         self.env["TZ"] = "UTC"

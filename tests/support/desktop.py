@@ -13,11 +13,13 @@ from tests.support.cli import eventually
 
 
 class Desktop:
+    SIZE = "1280x800"
+
     def __init__(self):
         self._processes = []
         self.env = dict(os.environ, LC_ALL="C.UTF-8")
         server = self.start(
-            *("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp"),
+            *("Xvfb", "-displayfd", "1", "-screen", "0", f"{self.SIZE}x24", "-nolisten", "tcp"),
             "-noreset",
             stdout=subprocess.PIPE,
         )
@@ -56,7 +58,8 @@ class Desktop:
         flags = f"--disable-gpu --disable-quic --no-first-run {quiet}".split()
         if os.geteuid() == 0:
             flags.append("--no-sandbox")
-        return self.start("chromium", *flags, f"--user-data-dir={profile}", *options, page.as_uri())
+        address = page if isinstance(page, str) else page.as_uri()
+        return self.start("chromium", *flags, f"--user-data-dir={profile}", *options, address)
 
     def focus(self, window):
         """Returns the time at which it had the focus."""

@@ -14,11 +14,11 @@ from pathlib import Path
 from tests.support.cli import eventually
 from tests.support.desktop import Desktop
 
-SIZE = 1280, 800
+SIZE = tuple(map(int, Desktop.SIZE.split("x")))
 NOBODY = 65534
 CONFIG = f"""
 xwayland disable
-output * resolution {SIZE[0]}x{SIZE[1]}
+output * resolution {Desktop.SIZE}
 focus_follows_mouse no
 for_window [app_id=".*"] floating enable
 """
@@ -84,11 +84,14 @@ class Sway(Desktop):
         return time.time()
 
     def type(self, text):
-        self._wtype("-d", "15", text, "-k", "Return")
+        command = ["wtype", "-s", "200", "-d", "15", text, "-k", "Return"]
+        subprocess.run(command, env=self.env, check=True)
 
     def press(self, keys):
         *held, key = keys.split("+")
-        self._wtype(*(part for name in held for part in ("-M", name)), "-k", key)
+        down, up = ([part for name in held for part in (flag, name)] for flag in ("-M", "-m"))
+        # Its keyboard stays, since slurp crashes on a seat whose last one has gone.
+        self.start("wtype", "-s", "200", *down, "-k", key, *up, "-s", "9999999", "")
 
     def drag(self, left, top, right, bottom):
         self._pointer.drag((left, top), (right, bottom))
@@ -104,9 +107,6 @@ class Sway(Desktop):
         self._pointer.socket.close()
         super().close()
         shutil.rmtree(self._folder)
-
-    def _wtype(self, *arguments):
-        subprocess.run(["wtype", "-s", "200", *arguments], env=self.env, check=True)
 
 
 class _Pointer:

@@ -99,8 +99,10 @@ class Sway:
 
     def select_region(self) -> Area | None:
         done = _run("slurp", "-f", "%x %y %w %h", seconds=CHOOSE_SECONDS)
-        if done.returncode:
+        if done.returncode and b"cancel" in done.stderr:
             return None
+        if done.returncode:
+            raise NoPixels(f"`slurp` failed ({done.stderr.decode(errors='replace').strip()})")
         left, top, width, height = map(int, done.stdout.split())
         return Area(left, top, left + width, top + height)
 

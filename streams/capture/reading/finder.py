@@ -29,7 +29,25 @@ def find_text(gray: Pixels) -> list[Box]:
     # Like joins like first, and then lines take in dots and commas, on either side.
     for any_size in False, True, True:
         pieces = _strung(pieces, any_size)
-    return [box for box in pieces if box[3] - box[1] >= MIN_HEIGHT and box[2] - box[0] > 3]
+    lines = (box for box in pieces if box[3] - box[1] >= MIN_HEIGHT and box[2] - box[0] > 3)
+    return [_without_bars(steps, box) for box in lines]
+
+
+def _without_bars(steps: Any, box: Box) -> Box:
+    """A cursor or a field's border reaches above and below the text, and would be read as `l`."""
+    left, top, right, bottom = box
+    edges = steps[top:bottom, left:right] > EDGE
+    bars = edges[1] & edges[-2] & (edges.sum(axis=0) > 0.6 * len(edges))
+    if bars.any():
+        edges[:, bars] = False
+        x, y, width, height = cv2.boundingRect(edges.view(np.uint8))
+        if height >= MIN_HEIGHT and y > 0 and top + y + height < bottom:
+            start, end = (
+                x + bars[max(0, x - 1)],
+                x + width + 1 - bars[x + width : x + width + 1].sum(),
+            )
+            return left + int(start), top + y, left + int(end), top + y + height
+    return box
 
 
 def _pieces(steps: Any, edge: int, x0: int, y0: int) -> Iterator[Box]:

@@ -1,11 +1,13 @@
 """Reads one line of text with RapidOCR's recognition model."""
 
+import re
 from importlib.util import find_spec
 from pathlib import Path
 
 import cv2
 import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 
 from deskstream.streams.capture.desktop import Pixels
 
@@ -13,9 +15,12 @@ MODEL = "models/PP-OCRv6_rec_small.onnx"
 HEIGHT = 48
 TEXT_HEIGHT = 26
 """The cost grows with this. Smaller, the model starts to drop doubled letters."""
+CAREFUL_HEIGHT, SURE = 36, 0.6
+"""For a second look at a long number, where a lost point or digit would mislead."""
 MARGIN = 8
-INK = 40
 LEAST_CONFIDENCE = 0.6
+
+_NUMBER = re.compile(r"\d{4}")
 
 
 def model_file() -> Path:
@@ -23,19 +28,6 @@ def model_file() -> Path:
     spec = find_spec("rapidocr")
     assert spec and spec.origin
     return Path(spec.origin).parent / MODEL
-
-
-def _without_cursor(line: Pixels, ground: int) -> Pixels:
-    """A bar or block at the end, reaching above and below all the text, would be read as `l`."""
-    ink = np.abs(line.astype(np.int16) - ground) > INK
-    last = max(1, line.shape[1] - len(line))
-    solid = np.flatnonzero(ink[1:-1, last:].all(axis=0))
-    if len(solid):
-        end = last + solid[0]
-        rows = np.flatnonzero(ink[:, : max(1, end - 1)].any(axis=1))
-        if len(rows) and rows[0] > 1 and rows[-1] < len(line) - 2:
-            return line[rows[0] - 1 : rows[-1] + 2, :end]
-    return line
 
 
 class Recogniser:
@@ -51,22 +43,24 @@ class Recogniser:
 
     def read(self, line: Pixels) -> str:
         """`line` is gray, and fits closely around the text."""
-        ground = int(np.median(line[[0, -1]]))
-        line = _without_cursor(line, ground)
-        height, width = line.shape
-        scale = TEXT_HEIGHT / height
-        size = max(1, round(width * scale)), TEXT_HEIGHT
+        text, chances = self._read(line, TEXT_HEIGHT)
+        if _NUMBER.search(text) and chances.min() < SURE:
+            text, _ = self._read(line, CAREFUL_HEIGHT)
+        return text
+
+    def _read(self, line: Pixels, height: int) -> tuple[str, NDArray[np.float32]]:
+        """Also gives how sure the model was at each step along the line."""
+        scale, ground = height / len(line), int(np.median(line[[0, -1]]))
+        width = max(1, round(line.shape[1] * scale))
         text = cv2.resize(
-            line, size, interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA
+            line, (width, height), interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA
         )
-        above, beside = (HEIGHT - TEXT_HEIGHT) // 2, MARGIN
-        strip = cv2.copyMakeBorder(
-            text, above, above, beside, beside + -size[0] % 8, cv2.BORDER_CONSTANT, value=ground
-        )
-        scaled = strip.astype(np.float32) / 127.5 - 1
-        (chances,) = self._session.run(None, {"x": np.repeat(scaled[None, None], 3, axis=1)})
-        best = chances[0].argmax(axis=1)
+        margins = ((HEIGHT - height) // 2,) * 2, (MARGIN, MARGIN + -width % 8)
+        strip = np.pad(text, margins, constant_values=ground).astype(np.float32) / 127.5 - 1
+        ((chances,),) = self._session.run(None, {"x": np.repeat(strip[None, None], 3, axis=1)})
+        best = chances.argmax(axis=1)
+        sureness = chances[np.arange(len(best)), best]
         new = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
-        if not len(new) or chances[0, new, best[new]].mean() < LEAST_CONFIDENCE:
-            return ""
-        return " ".join("".join(self._characters[n] for n in best[new]).split())
+        if not len(new) or sureness[new].mean() < LEAST_CONFIDENCE:
+            return "", sureness
+        return " ".join("".join(self._characters[n] for n in best[new]).split()), sureness
