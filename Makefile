@@ -24,6 +24,9 @@ bench: system .venv/dev.stamp
 	$(BIN)/python -m bench.model_cost
 	$(BIN)/python -m bench.actions
 	$(BIN)/python -m bench.team
+	$(BIN)/python -m bench.reading
+	$(BIN)/python -m bench.capture
+	$(BIN)/python -m bench.redaction
 
 chaos: system .venv/dev.stamp
 	$(BIN)/python -m tests.chaos

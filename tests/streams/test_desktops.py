@@ -162,7 +162,7 @@ def moved(event, events):
 def test_covers_a_moved_focus_closed_windows_and_locks(any_desktop, ocr):
     desktop = any_desktop
     below = desktop.terminal("café 笔记 ok ✓", shows="visible words")
-    above = desktop.terminal("vault", "KeePassXC", "20x2+200+120", shows="walrus")
+    above = desktop.terminal("vault", "KeePassXC", "20x2+200+120", shows="walrus\n")
     desktop.cover(below, above)
     with closing(open_desktop()) as own:
         window = eventually(lambda: (found := own.sample().window).id == int(below) and found)
