@@ -62,8 +62,7 @@ def is_right(draft: Draft, label: dict) -> bool:
     slots = draft.slots
     if draft.type == CALENDAR:
         if label["start"] is None:
-            # .70 is what a part of a day gets.
-            return draft.slot_confidence["start_time"] <= SURE
+            return draft.slot_confidence["start_time"] < SURE
         if "T" not in label["start"]:
             return "all_day" in slots and slots["start_time"].startswith(label["start"])
         return "all_day" not in slots and slots["start_time"] == label["start"]

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from bench.actions import NOW, rows, score
+from deskstream.agents.actions.cards import is_sure
 from deskstream.agents.actions.rules.parser import messages_in
 from deskstream.agents.actions.rules.times import time_in
 from deskstream.schemas.actions import (
@@ -91,6 +93,143 @@ def test_events(text: str, title: str, start: str) -> None:
     assert (draft.slots["title"], str(draft.slots["start_time"])[5:16]) == (title, start)
 
 
+# Model-labelled. A start with no hour is a whole day.
+CHINESE = table("""
+    明早九点半部门例会，别迟到 | 03-05T09:30
+    后天下午3点跟客户过一下合同 | 03-06T15:00
+    下周一上午10点产品需求评审，请大家提前看文档 | 03-09T10:00
+    今晚8点线上对一下进度 | 03-04T20:00
+    周五下午四点一刻在小会议室碰一下 | 03-06T16:15
+    @所有人 明天上午十点全员大会，地点三楼报告厅 | 03-05T10:00
+    本周五14:00-16:00进行消防演练 | 03-06T14:00
+    王总约了周四下午两点半谈预算 | 03-05T14:30
+    下下周二上午九点项目验收 | 03-17T09:00
+    明天中午十二点半一起吃饭 | 03-05T12:30
+    今天下午三点二十开站会 | 03-04T15:20
+    客户明天上午十一点到公司，你来接待一下 | 03-05T11:00
+    下周三下午两点到四点新员工培训 | 03-11T14:00
+    咱们四十分钟后开会 | 03-04T10:52
+    一个半小时后在大厅集合 | 03-04T11:42
+    明天下午差一刻三点开会 | 03-05T14:45
+    明天上午十点差五分在门口集合 | 03-05T09:55
+    周五下午三点过十分面试 | 03-06T15:10
+    各位家长：本周五下午4:30在各班教室召开家长会，请准时参加。 | 03-06T16:30
+    通知：3月12日（星期四）上午8:00举行期中考试，请带好文具。 | 03-12T08:00
+    请同学们于3月9日早上7:50到操场集合 | 03-09T07:50
+    兹定于2026年3月18日下午2时30分在学术报告厅举行开题答辩 | 03-18T14:30
+    二〇二六年三月二十日上午九时召开职工代表大会 | 03-20T09:00
+    下周一早上八点升旗仪式，请穿校服 | 03-09T08:00
+    本周六上午9点至11点半补课 | 03-07T09:00
+    3月13号全天春游 | 03-13
+    明天的高数课调到下午两点 | 03-05T14:00
+    请各位家长明天下午5点到校门口接孩子 | 03-05T17:00
+    三月十五号晚上七点班会 | 03-15T19:00
+    这周日中午12点去奶奶家吃饭 | 03-08T12:00
+    妈，我周六早上七点的高铁 | 03-07T07:00
+    明晚六点半老地方见 | 03-05T18:30
+    礼拜六下午三点带孩子去打疫苗 | 03-07T15:00
+    大后天上午十点陪爸去医院复查 | 03-07T10:00
+    周六晚7点半看电影，票已经买好了 | 03-07T19:30
+    明儿早上八点半出发 | 03-05T08:30
+    下个月8号表姐结婚 | 04-08
+    周日傍晚五点去机场接你 | 03-08T17:00
+    今天晚上十点视频 | 03-04T22:00
+    师傅明天上午九点上门修空调 | 03-05T09:00
+    明天晚上7点，海底捞，不见不散 | 03-05T19:00
+    周末爬山，周六早上6点半小区门口集合 | 03-07T06:30
+    【市一医院】您已成功预约3月10日上午09:30心内科门诊，请提前15分钟取号。 | 03-10T09:30
+    【铁路12306】您已购3月8日G102次，上海虹桥站08:05开，请提前进站。 | 03-08T08:05
+    【东方航空】您预订的MU5101航班将于3月9日14:20起飞，请提前2小时到达机场。 | 03-09T14:20
+    【口腔诊所】温馨提示：您预约的洗牙时间为明天15:00，如需取消请致电。 | 03-05T15:00
+    【驾校】您的科目二考试安排在2026-03-16 08:30，请携带身份证。 | 03-16T08:30
+    您好，您的面试时间为3月11日（周三）下午14:00，请准时参加 | 03-11T14:00
+    【体检中心】请于3月7日上午8点空腹到院体检 | 03-07T08:00
+    您已预订本周五18:30的4人位，期待光临 | 03-06T18:30
+    明天下午三點開會 | 03-05T15:00
+    下週二上午十點半在會議室面試 | 03-10T10:30
+    禮拜五晚上七點聚餐 | 03-06T19:00
+    後天早上九點看醫生 | 03-06T09:00
+    這週六下午兩點見面 | 03-07T14:00
+    3月12號下午4時舉行家長會 | 03-12T16:00
+    會議改到下個禮拜三下午兩點 | 03-11T14:00
+    半小時後開會 | 03-04T10:42
+    大後天中午十二點一起吃飯 | 03-07T12:00
+    明天下午３点开会 | 03-05T15:00
+    ３月１０日１４：３０项目评审 | 03-10T14:30
+    周五上午１０：００～１１：３０培训 | 03-06T10:00
+    ２０２６／３／１２ 上午９點 口試 | 03-12T09:00
+    下周五 下午 3 点 开会 | 03-13T15:00
+    3.12下午两点组会 | 03-12T14:00
+    明天早上9.30开会 | 03-05T09:30
+    周五下午三四点开会 | 03-06T15:00
+    明天午休后一点半开会 | 03-05T13:30
+    昨天说的评审定在周五上午十点 | 03-06T10:00
+    每周五下午四点开周会，这周开始 | 03-06T16:00
+""")
+
+
+@pytest.mark.parametrize(("text", "start"), CHINESE)
+def test_ordinary_chinese_messages(text: str, start: str) -> None:
+    [draft] = [draft for draft in drafts(text, "zh-CN") if draft.type == CALENDAR]
+    assert str(draft.slots["start_time"])[5 : 10 if "all_day" in draft.slots else 16] == start
+
+
+CHANGED = table("""
+    Tomorrow's 3pm review is pushed back an hour | 03-05T16:00 | sure
+    Ann: review tomorrow at 3pm // Ann: pushed back an hour | 03-05T16:00 | sure
+    Ann: review tomorrow at 3pm // Bob: can we push it by 30 minutes? | 03-05T15:30 | sure
+    Review tomorrow at 3pm // The review is postponed by a week | 03-12T15:00 | sure
+    Review tomorrow at 3pm // moved up half an hour | 03-05T14:30 | sure
+    Review tomorrow at 3pm // We'll start 15 minutes later | 03-05T15:15 | sure
+    Review tomorrow at 3pm // pushed back an hour // delayed another 30 min | 03-05T16:30 | sure
+    Review tomorrow at 3pm // moved to 4pm // pushed back an hour | 03-05T17:00 | sure
+    Review tomorrow at 3pm, pushed back an hour to 4pm | 03-05T16:00 | sure
+    Review tomorrow at 3pm // moved forward an hour | 03-05T14:00 | asks
+    Review tomorrow at 3pm // it's been pushed back a bit | 03-05T15:00 | asks
+    Review tomorrow at 3pm // my train is delayed 20 minutes | 03-05T15:00 | sure
+    Interview tomorrow at 3pm, please arrive 15 minutes early | 03-05T15:00 | sure
+    Dinner tomorrow at 7pm // moved to 8 | 03-05T20:00 | sure
+    明天下午三点的组会推迟一小时 | 03-05T16:00 | sure
+    张三：明天下午三点开组会 // 张三：推迟一小时 | 03-05T16:00 | sure
+    明天下午三点开组会 // 组会提前半小时 | 03-05T14:30 | sure
+    明天下午三点的评审往后推两天 | 03-07T15:00 | sure
+    明天下午三点的评审延期一周 | 03-12T15:00 | sure
+    明天下午三点的组会推迟一小时到四点 | 03-05T16:00 | sure
+    明天下午三点开组会 // 组会要推迟一会儿 | 03-05T15:00 | asks
+    明天下午三点面试，请提前十分钟到 | 03-05T15:00 | sure
+    Ann: review tomorrow at 3pm? // Bob: how about 5? | 03-05T17:00 | asks
+    Ann: review tomorrow at 3pm? // Bob: Can't do 3, what about 4:30? | 03-05T16:30 | asks
+    Ann: review tomorrow at 3pm? // Bob: can we do Friday instead? | 03-06T15:00 | asks
+    Ann: review tomorrow at 3pm? // Bob: 4pm? | 03-05T16:00 | asks
+    Ann: review tomorrow at 3pm? // Bob: 3pm works | 03-05T15:00 | sure
+    Ann: dinner tomorrow at 7pm? // Bob: how about 8? | 03-05T20:00 | asks
+    how about 5? | 03-04T17:00 | asks
+    张三：明天下午三点开会？ // 李四：四点怎么样？ | 03-05T16:00 | asks
+    张三：明天上午十点开会？ // 李四：要不两点吧 | 03-05T14:00 | asks
+    Lunch tomorrow at 12 or 1? | 03-05T12:00 | asks
+    Lunch tomorrow, 12 or 1? | 03-05T12:00 | asks
+    Call tomorrow 7 or 8pm | 03-05T19:00 | asks
+    Call tomorrow at 10:15 or 10:45 | 03-05T10:15 | asks
+    Call tomorrow at 9am or 9pm | 03-05T09:00 | asks
+    Review on March 10 or 11 at 2pm | 03-10T14:00 | asks
+    明天下午三点或者四点开会 | 03-05T15:00 | asks
+    周四或五下午三点开会 | 03-05T15:00 | asks
+    周五下午三四点开会 | 03-06T15:00 | asks
+    Review tomorrow morning | 03-05T09:00 | asks
+    Dinner tonight | 03-04T19:00 | asks
+    明天下午开组会 | 03-05T14:00 | asks
+    Review tomorrow at 3pm // Is the review cancelled? | 03-05T15:00 | sure
+    Review tomorrow at 3pm // The review is not cancelled | 03-05T15:00 | sure
+""")
+
+
+@pytest.mark.parametrize(("text", "start", "verdict"), CHANGED)
+def test_a_time_that_is_moved_disputed_or_left_open(text: str, start: str, verdict: str) -> None:
+    [draft] = [draft for draft in drafts(text) if draft.type == CALENDAR]
+    assert str(draft.slots["start_time"])[5:16] == start
+    assert is_sure(draft) == (verdict == "sure")
+
+
 TODOS = table("""
     Please review the draft by end of week | Review the draft | 03-06T23:59
     Can you send me the deck? I need it by Friday. | Send me the deck | 03-06T23:59
@@ -163,7 +302,8 @@ def test_nothing_redacted_is_offered(text: str) -> None:
     ("phrase", "lowest", "highest"),
     [
         ("2026-03-25 14:00", 0.8, 1),
-        ("明天下午", SURE, 0.79),
+        ("明天下午两点", SURE, 0.79),
+        ("明天下午", VAGUE, 0.69),
         ("next Friday 3pm", VAGUE, 0.69),
         ("tomorrow at 7", VAGUE, 0.69),
         ("9am", VAGUE, 0.69),
@@ -210,6 +350,20 @@ def test_strict_takes_only_what_is_plainly_personal() -> None:
         "www.a.example",
     ):
         assert messages_in(text, WEDNESDAY, "en-US", strict=True) == []
+
+
+def test_an_ordinary_day_gives_no_card() -> None:
+    screens = [row["text"] for row in rows("ordinary-day")]
+    found = [(s, m) for s in screens for m in messages_in(s, NOW, "en-US", strict=True)]
+    assert [text[m.start : m.end] for text, m in found if m.drafts] == []
+
+
+def test_the_tune_split_is_read_right() -> None:
+    def is_missed(row: dict) -> bool:
+        counts, _ = score(row)
+        return any(counts[k, "false"] or counts[k, "right"] < counts[k, "wanted"] for k, _ in counts)
+
+    assert [row["text"] for row in rows("tune") if is_missed(row)] == []
 
 
 PIECES = sorted({word for row in EVENTS + TODOS + OTHERS for word in row[0].split()})

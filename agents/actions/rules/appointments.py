@@ -3,6 +3,7 @@
 from datetime import UTC, timedelta
 
 from deskstream.agents.actions.rules import places
+from deskstream.agents.actions.rules.cues import names_a_day
 from deskstream.agents.actions.rules.occasions import ALL_DAY, GATHERING, OCCASION
 from deskstream.agents.actions.rules.patterns import (
     Bilingual,
@@ -25,6 +26,7 @@ _PROPOSAL = Bilingual(
 _LETS = Bilingual(
     "let's|lets|shall we|can we|could we|we should|find (?:a|some) time", "咱们|找个?时间"
 )
+_ANSWER = Bilingual("instead|works|better|then|it is$", "^那|怎么样|可以吗|行吗|如何")
 _ABOUT_IT = Bilingual(
     "notes|minutes|recording|slides|recap|summary|feedback|hope|hate|always|usually|every",
     "纪要|记录|录像|回放|快乐|总是|经常|好[累困烦]|真",
@@ -48,7 +50,8 @@ def appointment(said: Said, *, strict: bool) -> Draft | None:
     if strict and not (when.has_day and when.has_clock and (occasion or gathering)):
         return None
     gathering = gathering or (when.has_day and _LETS.search(timeless, said.signs)) or None
-    if not (occasion or gathering or said.moves):
+    moved = said.moves and said.moves.by != timedelta()
+    if not (occasion or gathering or moved):
         if not (whole_day or (_is_pinned(said) and _is_a_note(said, timeless))):
             return None
     elif (
@@ -70,6 +73,8 @@ def appointment(said: Said, *, strict: bool) -> Draft | None:
     draft = said.draft(CALENDAR, "title", title, sureness, span)
     # "Lunch tomorrow" has a time, though the text does not give it.
     confidence = min(when.confidence, GUESS) if when.all_day and not whole_day else when.confidence
+    if not when.has_day and (said.counters or _answers(said)):
+        confidence = min(confidence, GUESS)
     said.fill(draft, "start_time", when.start.isoformat(), confidence, when.span)
     end = when.end or (when.start.astimezone(UTC) + DEFAULT_LENGTH).astimezone(when.start.tzinfo)
     draft.slots["end_time"], draft.conflict = end.isoformat(), when.conflict
@@ -78,6 +83,12 @@ def appointment(said: Said, *, strict: bool) -> Draft | None:
     if place:
         said.fill(draft, "location_text", said.text[slice(*place)].strip(), 0.85, place)
     return draft
+
+
+def _answers(said: Said) -> bool:
+    """Whether its day may be one that was named further up, and not today."""
+    above = said.page.folded[max(0, said.sentence.start - 200) : said.sentence.start]
+    return bool(_ANSWER.search(said.live, said.signs) or names_a_day(above))
 
 
 def _is_pinned(said: Said) -> bool:

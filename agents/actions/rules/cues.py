@@ -1,5 +1,6 @@
 """The cheap filter. Text without one of these cues is not read any further."""
 
+from deskstream.agents.actions.rules.moves import MOVING_WORDS
 from deskstream.agents.actions.rules.patterns import Pattern, signs_in
 from deskstream.agents.actions.rules.places import STREET_WORDS
 from deskstream.agents.actions.rules.times_english import MONTH_WORDS, WEEKDAY_WORDS
@@ -17,7 +18,7 @@ _ALONE = _DAYS | _words(
     "noon midday midnight lunchtime sometime oclock pm please pls plz kindly remind remember forget"
     " todo ll ill gotta lmk wdyt thoughts buy renew pay navigate directions heading headed meet"
     " address location venue www http https cancelled canceled cancel cancelling canceling scratch"
-    " nevermind nvm postponed code passcode password voucher coupon confirmation u wanna lets due"
+    " nevermind nvm postponed delayed code passcode password voucher coupon confirmation u wanna lets due"
     " deadline reminder self grab applications registration"
 )
 _WITH_A_NUMBER = STREET_WORDS | _words(
@@ -35,21 +36,23 @@ _PAIRS = [
     (_words("let send email forward"), _words("s me")),
     (_words("pick called drop s"), _words("up off")),
     (_words("half quarter o"), _words("past to clock")),
-    (_SPANS, _words("this next end in within at")),
+    (_SPANS, _words(f"this next end in within at later earlier late early {MOVING_WORDS}")),
+    (_words("pushed moved brought running"), _words("back up forward late")),
 ]
 _PAIRED = frozenset().union(*(first for first, _ in _PAIRS))
 _LABELS = ("where:", "item:", "task:", "to do:", "to-do:")
 _CHINESE_DAYS = Pattern(
-    "[今明后後][天日早晚儿夜]|[周週][一二三四五六日天末1-7]|星期|礼拜|[下这本]个?[周月]"
+    "[今明后][天日早晚儿夜]|周[一二三四五六日天末1-7]|星期|礼拜|[下这本]个?[周月]"
     "|月[底末初\\d一二三四五六七八九十]|\\d[号日]"
     "|下班|(?:小时|分钟|钟头|[天周])[内后之以]|[上下中]午|晚上"
 )
 _CHINESE = Pattern(
     _CHINESE_DAYS.source
-    + "|[\\d二两三四五六七八九十] ?[点點]|一点[半钟]|[请帮码吗哪址约]|[单议账]号|地点|提醒|记得"
+    + "|[\\d二两三四五六七八九十] ?点|一点[半钟]|[请帮码吗哪址约]|[单议账]号|地点|提醒|记得"
     "|别忘|忘记|待办|务必|麻烦"
     "|辛苦|尽快|有空|赶紧|顺[路便]|怎么[走去]|需要|我[来得把会等稍待一晚]|你把|回头|取消"
     "|改[天期]|算了"
+    "|推[迟后]|延[迟后期误]|顺延|提[前早]|往[前后]|[晚迟推].{1,3}(?:小时|分钟)|停课"
     "|作废|不[开办去聚来回在行]"
     "|导航|[打开骑]车|步行|走路|前往|坐[地公]"
     "|[接找回]我|等你|过来|你觉得|怎么样|了没|是不是|有没有|要不要|主题|什么时候|几点|找个?时间"
@@ -58,6 +61,12 @@ _PERSONS = _words(
     "i me my we us our you your let lets please remember forget meet join come see submit send"
 )
 _CHINESE_PERSONS = Pattern("[我咱你您请]|记得|别忘|大家")
+
+
+def names_a_day(folded: str) -> bool:
+    return not _DAYS.isdisjoint(signs_in(folded, chinese=False)) or bool(
+        _CHINESE_DAYS.search(folded)
+    )
 
 
 def has_cue(folded: str, *, strict: bool) -> bool:

@@ -1,6 +1,7 @@
 """Signs that words ask nothing of the reader: code, logs, news, and what is over or called off."""
 
 from deskstream.agents.actions.rules.patterns import Bilingual, Pattern
+from deskstream.agents.actions.rules.times_chinese import AGREED
 
 _MACHINE_START = Pattern(
     r"[$#%] |-- |echo |return |✓ |>>> |//|/\*|<[a-z/!]|[{}\"']|\[ *\d+\.\d"
@@ -71,7 +72,8 @@ PAST = Bilingual(
         for done in _DONE.split()
     )
     + "|thanks for|thank you for|great (?:meeting|seeing|call|chat|talking)",
-    "昨[天晚日]|前天|上个?(?:周|星期|礼拜|月)(?<![晚早马线]上周)|去年|刚才|刚刚|已于|上次"
+    f"(?:昨[天晚日]|前天|上个?(?:周|星期|礼拜|月)(?<![晚早马线]上周))(?!{AGREED})"
+    "|去年|刚才|刚刚|已于|上次"
     "(?![说提约])|那天(?=我"
     "|他|她)"
     "|已经?(?:结束|完成|提交|交|发|开|送达|签收|恢复)|[开交发吃去聊见做][完过]了|结束了"
@@ -82,6 +84,22 @@ PAST = Bilingual(
 CONDITION = Bilingual(
     "if|unless|in case|whether", "如果|要是|如需|如有|若|假如|万一|的话|如不|如无"
 )
+_ASKED = Pattern(r"[^,;.!。\n]{0,60}\?")
+_STILL_ON = Bilingual(
+    r"not (?:been |being |getting )?(?:cancel|call)\w*|isn't cancel\w*|wasn't cancel\w*"
+    r"|hasn't been|don't cancel|won't be cancel\w*|no longer cancel\w*|might|may be|maybe"
+    r"|could be|still on|back on",
+    "[不没未别][有会要用]?被?取消|可能|也许|是否|是不是|照常|[吗么没]$",
+)
+
+
+def calls_off(folded: str, signs: set[str]) -> bool:
+    """For text that speaks of cancelling: whether it is neither asked, denied nor conditional."""
+    found = CANCELLED.search(folded, signs)
+    if not found or _ASKED.match(folded, found.end()):
+        return False
+    before = folded[: found.end() + 2]
+    return not (_STILL_ON.search(folded, signs) or CONDITION.search(before, signs))
 
 
 def is_machine_text(text: str, folded: str) -> bool:

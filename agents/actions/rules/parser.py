@@ -6,10 +6,11 @@ from deskstream.agents.actions.rules import noise, places, replies, snippets
 from deskstream.agents.actions.rules.appointments import appointment
 from deskstream.agents.actions.rules.cues import has_cue
 from deskstream.agents.actions.rules.layout import FIELDS, MAX_SENTENCE, Page, Sentence
+from deskstream.agents.actions.rules.moves import is_filler
 from deskstream.agents.actions.rules.occasions import GATHERING, OCCASION
 from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, fold, signs_in
 from deskstream.agents.actions.rules.said import Said, read
-from deskstream.agents.actions.rules.time_parts import Context
+from deskstream.agents.actions.rules.time_parts import GUESS, Context
 from deskstream.agents.actions.rules.todos import has_deadline, todo
 from deskstream.schemas.actions import CALENDAR, MAX_ACTIONS, MAX_TEXT, TODO, VAGUE, Draft, Message
 
@@ -20,6 +21,10 @@ _PERSONAL = Bilingual(
     "我|咱|你|您|请|记得|别忘|大家",
 )
 _IMPERATIVE = Pattern(r"(?:meet|join|come|see|submit|send) ")
+_IT = Pattern(
+    r"(?:\b(?:it|that|this|s|is|has|been|got|was|we|i|ve|re|can|could|let|will|ll|be|sorry|ok)\b"
+    r"|时间|我们|咱们|能不能|抱歉|[会的要得再先那改能]|[^\w\u4e00-\u9fff]){0,40}"
+)
 _QUOTE = Pattern(r"[\"“”「」]|(?<![a-z])'[a-z\u4e00-\u9fff]")
 
 
@@ -39,9 +44,9 @@ def _messages(text: str, context: Context, strict: bool) -> list[Message]:
     found: list[tuple[Said, list[Draft]]] = []
     strict = strict or _is_a_document(page)
     for said in _things_said(page, context, strict):
-        if found and (said.cancels or said.moves) and _amends(said, *found[-1]):
+        if found and _amends(said, *found[-1]):
             earlier, _ = found.pop()
-            if not said.when:
+            if said.cancels and not said.when:
                 continue
             said = _joined(earlier, said, context)
         drafts = _drafts(said, strict)
@@ -137,20 +142,43 @@ def _belong_together(first: Said, second: Said) -> bool:
 
 
 def _amends(said: Said, earlier: Said, drafts: list[Draft]) -> bool:
-    """Whether it cancels or moves the appointment just above, and no other."""
+    """Whether it cancels, moves or counters the appointment just above, and no other."""
+    counters = _counters(said, earlier)
+    if not (said.cancels or said.moves or counters):
+        return False
     near = said.sentence.paragraph - earlier.sentence.paragraph <= 4
     if not (near and drafts and drafts[0].type == CALENDAR and earlier.when):
         return False
-    if said.sentence.end - earlier.sentence.start > MAX_SENTENCE or (said.when and not said.moves):
+    if said.sentence.end - earlier.sentence.start > MAX_SENTENCE:
+        return False
+    if counters:
+        return True
+    if said.when and not said.moves:
         return False
     if named := OCCASION.search(said.folded, said.signs):
         word = named[0].lstrip("开个的")
         if word not in earlier.folded and word not in ("meeting", "会议"):
             return False
     days = {part.day for part in said.parts if part.day}
+    if said.moves and said.moves.by is not None:
+        subject = said.timeless[: said.moves.start]
+        about_it = named or days or _IT.fullmatch(subject) or is_filler(subject)
+        return bool(about_it) and days <= {earlier.when.start.date()}
     if said.moves:
         return len(days) < 2 or earlier.when.start.date() in days
     return earlier.when.start.date() in days if days else bool(named) or len(said.text) <= 40
+
+
+def _counters(said: Said, earlier: Said) -> bool:
+    """Whether it is little but another time. One that agrees, as "3pm works" does, is not."""
+    if not (said.counters and said.when and earlier.when):
+        return False
+    if not is_filler(said.timeless[said.counters.end :]):
+        return False
+    new, old = said.when.start, earlier.when.start
+    other_day = any(part.day for part in said.parts) and new.date() != old.date()
+    other_hour = (new.hour % 12, new.minute) != (old.hour % 12, old.minute)
+    return other_day or (said.when.has_clock and other_hour)
 
 
 def _drafts(said: Said, strict: bool) -> list[Draft]:
@@ -171,6 +199,10 @@ def _drafts(said: Said, strict: bool) -> list[Draft]:
     return drafts[:MAX_ACTIONS]
 
 
+def _is_definite(said: Said) -> bool:
+    return any(part.confidence > GUESS for part in said.parts if part.kind != "length")
+
+
 def _is_promising(said: Said) -> bool:
     """A time still to come, in a sentence about the speaker or the reader."""
     when = said.when
@@ -183,7 +215,7 @@ def _is_promising(said: Said) -> bool:
             bool(_PERSONAL.search(said.live, said.signs))
             and (
                 when.has_clock
-                or (when.confidence > 0.6 and "today" not in said.signs and "今" not in said.signs)
+                or (_is_definite(said) and "today" not in said.signs and "今" not in said.signs)
             )
         )
     )

@@ -4,13 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
+from deskstream.agents.actions.rules.traditional import SIMPLIFIED
+
 HAN = "[\u4e00-\u9fff]"
 Found = re.Match[str]
 Span = tuple[int, int]
 
 _PLAIN = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
 _PLAIN |= {"’": "'", "–": "-", "\u3000": " ", "\xa0": " ", "\u202f": " ", "\t": " ", "〜": "~"}
-_ODD = re.compile("[\uff01-\uff5e’–\u3000\xa0\u202f\t〜]")
+_PLAIN |= SIMPLIFIED
+_ODD = re.compile(f"[{''.join(_PLAIN)}]")
 
 
 class Pattern:
@@ -86,7 +89,7 @@ def is_chinese(text: str) -> bool:
 
 
 def fold(text: str) -> str:
-    """Lower case and plain punctuation, with every character in its old place."""
+    """Lower case, simplified and with plain punctuation, every character in its old place."""
     if text.isascii():
         return text.lower().replace("\t", " ")
     # İ is the one letter that grows in lower case.

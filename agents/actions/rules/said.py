@@ -1,10 +1,12 @@
 """One or a few sentences, read as far as every kind of action needs."""
 
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from deskstream.agents.actions.rules import noise
 from deskstream.agents.actions.rules.layout import Page, Sentence
-from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, Span, blanked, signs_in
+from deskstream.agents.actions.rules.moves import Move, after_move, counter_in, move_in, shifted
+from deskstream.agents.actions.rules.patterns import Pattern, Span, blanked, signs_in
 from deskstream.agents.actions.rules.time_parts import GUESS, Context, Part
 from deskstream.agents.actions.rules.times import When, parts_in, resolve
 from deskstream.schemas.actions import Draft, Evidence
@@ -12,19 +14,6 @@ from deskstream.schemas.actions import Draft, Evidence
 URL = Pattern(r"(?:https?://|\bwww\.)[!#-;=?-_a-z~]{3,400}")
 _CLAUSE_END = Pattern(r"[,;。!?\n]|\. | - |—| (?=but |so |let'?s |how about )|(?=但是|不过)|$")
 _QUOTED = Pattern('["“「][^"”」]{1,400}')
-_MOVING = (
-    "move moved moving push pushed pushing reschedule rescheduled rescheduling postpone postponed"
-    " bump bumped shift shifted change changed switch"
-)
-_TO_A_TIME = (
-    r"\b[^.!?\n]{0,60}?\b(?:to|until|till|for)"
-    r"(?= (?:\d|next|this|the \d|to[dmn]|tmr|noon|mon|tue|wed|thu|fri|sat|sun|[a-z]{3,9} \d))"
-)
-MOVED = Bilingual(
-    "|".join(verb + _TO_A_TIME for verb in _MOVING.split())
-    + "|make (?:it|that)|now(?<=is now)(?= at| on)",
-    "(?:改|挪|推迟|延期|延后|顺延|提前|调整|调|换|推)[到至成为在]",
-)
 
 
 @dataclass(slots=True)
@@ -35,17 +24,16 @@ class Said:
     folded: str
     live: str
     """`folded`, less its links and the clauses that are past, declined or cancelled."""
+    timeless: str
+    """`live`, less its times."""
     signs: set[str]
     parts: list[Part]
     """Every time that it names, even one that no longer holds."""
     when: When | None
     links: list[Span]
     cancels: bool
-    moves: bool
-
-    @property
-    def timeless(self) -> str:
-        return blanked(self.live, [(part.start, part.end) for part in self.parts])
+    moves: Move | None
+    counters: Move | None
 
     def quote(self, span: Span) -> str:
         start, end = self.page.origin(self.sentence.start + span[0], self.sentence.start + span[1])
@@ -79,21 +67,42 @@ def read(page: Page, sentence: Sentence, context: Context) -> Said | None:
     parts = parts_in(live, signs, context)
     if '"' in live or "“" in live or "「" in live:
         live = blanked(live, _quoted_speech(live, parts))
-    moved = MOVED.search(live, signs) if parts else None
-    cancels = bool(noise.CANCELLED.search(live, signs))
-    if cancels or noise.DECLINED.search(live, signs) or noise.PAST.search(live, signs):
-        live = blanked(live, _dead_clauses(live, parts, moved.end() if moved else -1))
+    move = move_in(live, signs, parts)
+    counter = None if move and move.sure else counter_in(live, signs, parts)
+    mentions_cancelling = noise.CANCELLED.search(live, signs)
+    cancels = bool(mentions_cancelling) and not (move and move.by) and noise.calls_off(live, signs)
+    if mentions_cancelling or noise.DECLINED.search(live, signs) or noise.PAST.search(live, signs):
+        live = blanked(live, _dead_clauses(live, parts, move.end if move and move.by != timedelta() else -1))
     holding = [part for part in parts if live[part.start] != "\0"]
-    if moved and (new := [part for part in holding if part.start >= moved.end()]):
-        holding = _after_move([part for part in parts if part.start < moved.end()], new)
+    if move and move.by is None and not any(part.start >= move.end for part in holding):
+        move = None
+    if move and move.by is not None and not counter:
+        lengthless = [part for part in holding if part.kind != "length"]
+        when = _when(parts, lengthless, move.after, live, context)
+        when = when and shifted(when, move)
     else:
-        moved = None
-        if holding and not any(part.kind in ("day", "offset") for part in holding):
-            # "Can't do 3pm tomorrow, how about 4?" probably keeps the day.
-            days = [part for part in parts if part.day and part.day >= context.today]
-            holding = [replace(day, confidence=GUESS) for day in days[:1]] + holding
-    when = resolve(holding, live, context)
-    return Said(page, sentence, text, folded, live, signs, parts, when, links, cancels, bool(moved))
+        when = _when(parts, holding, counter or move, live, context)
+    timeless = blanked(live, [(part.start, part.end) for part in parts])
+    return Said(
+        page, sentence, text, folded, live, timeless, signs, parts, when, links, cancels, move, counter
+    )
+
+
+def _when(
+    parts: list[Part], holding: list[Part], move: Move | None, live: str, context: Context
+) -> When | None:
+    if move and (new := [part for part in holding if part.start >= move.end]):
+        old = [part for part in parts if part.start < move.end and part.kind != "length"]
+        when = resolve(after_move(old, new, live, context), live, context)
+        disputed = {part.kind for part in old} & {part.kind for part in new}
+        if when and disputed and not move.sure:
+            when.confidence = min(when.confidence, GUESS)
+        return when
+    if holding and not any(part.kind in ("day", "offset") for part in holding):
+        # "Can't do 3pm tomorrow, 4 is fine" probably keeps the day.
+        days = [part for part in parts if part.day and part.day >= context.today]
+        holding = [replace(day, confidence=GUESS) for day in days[:1]] + holding
+    return resolve(holding, live, context)
 
 
 def _links(text: str, folded: str) -> list[Span]:
@@ -136,19 +145,3 @@ def _dead_clauses(live: str, parts: list[Part], moved_at: int) -> list[Span]:
         elif noise.DECLINED.search(clause, signs) or noise.PAST.search(clause, signs):
             dead.append(span)
     return dead
-
-
-def _after_move(old: list[Part], new: list[Part]) -> list[Part]:
-    """What the new time leaves unsaid stays as it was."""
-    kinds = {part.kind for part in new}
-    if "offset" in kinds:
-        return new
-    kept = [replace(part) for part in old if part.kind not in kinds]
-    if "period" in kinds or any(part.period for part in new):
-        kept = [replace(part, period="") for part in kept if part.kind not in ("clock", "period")]
-    for part in kept:
-        if part.kind == "clock":
-            part.confidence = GUESS
-    if "day" not in kinds and not any(part.kind == "day" for part in old):
-        new = [replace(part, confidence=min(part.confidence, GUESS)) for part in new]
-    return kept + new

@@ -13,7 +13,8 @@ LIKELY = 0.72
 GUESS = 0.6
 UNCLEAR = 0.35
 
-Kind = Literal["day", "clock", "period", "offset", "zone", "length", "impossible"]
+Kind = Literal["day", "clock", "period", "offset", "zone", "length", "impossible", "aside"]
+"""An aside looks like a time, and is not part of this one."""
 Period = Literal["", "small hours", "morning", "noon", "afternoon", "evening", "close of work"]
 
 

@@ -20,6 +20,11 @@ _USUAL_HOUR["close of work"] = 18
 _RANGE = Pattern(r" ?(?:-|~|—{1,2}|to|till?|until|through|thru|and|到|至) ?(?:[上下中]午|晚上)? ?")
 _BARE_END = Pattern(r" ?(?:-|to|till?|until|and) ?(\d\d?)(?![\d:]| ?[a-z]{0,9}s\b)")
 _NEXT_TO = Pattern(r"[ ,(]{0,3}(?:(?:at|on|from|by|@|的|the)[ ,]{0,2})?[ )]{0,2}")
+_OR = Pattern(
+    r"[,?]? \(?or (?:maybe |at |on |the )?(?:\d|(?:one|two|three|four|five|six|seven|eight|nine|ten"
+    r"|eleven|twelve|half|next|later|earlier|after)\b)|/\d\d?\b(?! ?[a-z]{3})"
+    r"|,? ?(?:或者?|还是)[\d一二两三四五六七八九十下晚早]"
+)
 _EVENING = Bilingual(
     "dinner|drink|drinks|party|movie|film|concert|supper|beer|beers|pub|bar|gig|show",
     "晚饭|晚餐|聚餐|电影|夜宵|火锅|烧烤|喝酒|晚会|演唱会",
@@ -99,7 +104,9 @@ def _resolve(parts: list[Part], folded: str, context: Context) -> When | None:
         when.has_day = when.has_clock = True
     elif period:
         start = _at(day.day if day and day.day else now.date(), _USUAL_HOUR[period], 0, now)
-        confidence = min(day.confidence if day else GUESS if start < now else SURE, SURE)
+        # The hour is only the usual one. The close of work is an hour in itself.
+        usual = SURE if period == "close of work" and (day or start >= now) else GUESS
+        confidence = min(day.confidence if day else usual, usual)
         when = When(start, None, False, confidence, False)
         first = day or kinds["period"][0]
     elif day and day.day:
@@ -119,8 +126,17 @@ def _resolve(parts: list[Part], folded: str, context: Context) -> When | None:
     when.past = when.due.date() < now.date()
     if not when.all_day and when.has_clock and when.start < now:
         when.confidence = min(when.confidence, GUESS)
+    if _offers_a_choice(parts, folded):
+        when.confidence = min(when.confidence, GUESS)
     when.span = _phrase(parts, first, folded)
     return when
+
+
+def _offers_a_choice(parts: list[Part], folded: str) -> bool:
+    """As in "at 12 or 1", whose second half is too bare to be a part."""
+    return any(mark in folded for mark in (" or ", "/", "或", "还是")) and any(
+        _OR.match(folded, part.end) for part in parts if part.kind in ("day", "clock", "offset", "period")
+    )
 
 
 def _day(days: list[Part], clocks: list[Part], folded: str, context: Context) -> Part:
@@ -198,9 +214,10 @@ def _at_clock(
         until = others.pop(0)
     elif (bare := _BARE_END.match(folded, first.end)) and int(bare[1]) <= 24:
         until = time_parts.clock(int(bare[1]))
-    if until and until.settled and not (first.settled or period):
-        # In "11-1pm" and "2-4pm", the start is the last such hour before the end.
-        hour = first.hour % 12 + 12 * (first.hour % 12 + 12 <= until.hour)
+    last = until or (others[0] if others and _OR.match(folded, first.end) else None)
+    if last and last.settled and not (first.settled or period):
+        # In "11-1pm" and "7 or 8pm", the start is the last such hour before the other.
+        hour = first.hour % 12 + 12 * (first.hour % 12 + 12 <= last.hour)
         confidence = first.confidence
     there = now.astimezone(zones[0].zone) if zones else now
     start = _at(day.day if day and day.day else now.date(), hour, first.minute, there)
@@ -219,7 +236,7 @@ def _at_clock(
     confidence = min(confidence, day.confidence if day else LIKELY)
     if day and day.confidence > RELATIVE and confidence == LIKELY:
         confidence = 0.8
-    if others and len(zones) < 2 and any(other.hour % 12 != first.hour % 12 for other in others):
+    if len(zones) < 2 and any(_differ(first, other) for other in others):
         confidence = min(confidence, GUESS)
     # The clocks skip this time, or pass it twice.
     conflict = start.utcoffset() != start.replace(fold=1).utcoffset()
@@ -229,6 +246,11 @@ def _at_clock(
     return When(
         start, end if end and end > start else None, False, confidence, conflict, has_clock=True
     )
+
+
+def _differ(one: Part, other: Part) -> bool:
+    hours = 24 if one.settled and other.settled else 12
+    return (one.hour % hours, one.minute) != (other.hour % hours, other.minute)
 
 
 def _at(day: date, hour: int, minute: int, zone_of: datetime) -> datetime:

@@ -24,7 +24,7 @@ _UNITS = "minutes minute mins min hours hour hrs hr h days day weeks week"
 _LENGTH = rf"({_AMOUNT})[ -]?({'|'.join(_UNITS.split())})\b( and a half)?"
 _ALONE = r"(?<![\w.:/$#£€¥-])"
 _NO_COUNT = (
-    r"(?= ?$| ?[,;!?)\n\0\u3002-\u9fff]|\.(?!\d)| ?- | (?:on|in|at|to|for|with|and|or|then|so|if"
+    r"(?= ?$| ?[,;!?)\n\0\u3002-\u9fff]|: |/\d\d?\?|\.(?!\d)| ?- | (?:on|in|at|to|for|with|and|or|then|so|if"
     rf"|today|tonight|tomorrow|tmrw?|this|next|sharp|ish|instead|works?|please|ok|{WEEKDAY}"
     r"|[ecmp][sd]?t|utc|gmt|till?|until|near|outside|as|not|but|w|we|i|my|your|is|over|via)\b"
     r"|-?ish)"
@@ -235,7 +235,7 @@ RULES: Table = [
         r"(?P<half>[ap])(?:m\b|\.m\b\.?|(?<=\d[ap])\b)",
         _clock,
     ),
-    (":", rf"(?<![\d.:])(?P<hour>\d\d?):(?P<minute>\d\d)(?::00)?(?![\d:]|\.\d){_NO_HALF}", _clock),
+    (":", rf"(?<![\d.])(?<!\d:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::00)?(?!\d|[:.]\d){_NO_HALF}", _clock),
     (
         ". h",
         r"(?<![\w.$£€])(?P<hour>[01]\d|2[0-3])[.h](?P<minute>[0-5][05])"
@@ -253,6 +253,7 @@ RULES: Table = [
         rf"\b(?=[\dotfsen])(?:(?<=\bat )|(?<=@)|(?<=@ )|(?<=\baround )|(?<=\bby )|(?<=\bbefore )|"
         rf"(?<=\buntil )"
         r"|(?<=day )|(?<=day, )|(?<=tomorrow )|(?<=tonight )|(?<=\bsay )|(?<=how about )|"
+        r"(?<=what about )|(?<=we do )|(?<='t do )|(?<='s do )|(?<=you do )|(?<=actually )|"
         r"(?<=\bit to )|"
         r"(?<=ed to )|(?<=\bmake it ))"
         rf"(?P<hour>{_HOUR})(?:[. ](?P<minute>[0-5][05]|thirty|fifteen|forty.five))?"
@@ -261,7 +262,13 @@ RULES: Table = [
     ),
     (
         "am pm m :",
-        rf"(?=\d){_ALONE}(?P<hour>\d\d?)(?={_TO}\d\d?(?::\d\d| ?[ap]\.?m\b)){_NO_HALF}{_NO_MINUTE}",
+        rf"(?=\d){_ALONE}(?P<hour>\d\d?)(?=(?:{_TO}| or )\d\d?(?::\d\d| ?[ap]\.?m\b))"
+        rf"{_NO_HALF}{_NO_MINUTE}",
+        _clock,
+    ),
+    (
+        "or instead",
+        rf"(?=\d){_ALONE}(?P<hour>1[0-2]|[1-9])(?= or \d\d?\?| instead\b){_NO_HALF}{_NO_MINUTE}",
         _clock,
     ),
     (

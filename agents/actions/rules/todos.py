@@ -23,7 +23,7 @@ _NOT_TASKS = (
     "|for|with|and|all|need|been|being|use|enter|visit|follow|reschedule|mind|guess|bet|arrive|show"
 )
 _CHINESE_VERBS = (
-    "[提贴倒洗浇喂关扔充退换约找问发交买订写改做填付缴还寄取拿带送查审签传转报催印修补回]|整理|准备"
+    "提(?![前早])|[贴倒洗浇喂关扔充退换约找问发交买订写改做填付缴还寄取拿带送查审签传转报催印修补回]|整理|准备"
     "|完成|确认|更新|处理|联系"
     "|打电话"
     "|预约|看[一下看]|续|检|跟进|安排|通知|收|弄|搞|给"
