@@ -139,8 +139,21 @@ def _add(entries: Sequence[Entry], new: Entry) -> list[Entry]:
     if old and old.name.casefold() == new.name.casefold():
         match, description = _joined(old.match, new.match), new.description or old.description
         taken_over = replace(old, match=match, description=description, proposed=False, done=False)
-        return _swap(entries, old, replace(taken_over, due=new.due or old.due))
+        due = new.due or old.due if old.done else _earlier(old.due, new.due)
+        return _swap(entries, old, replace(taken_over, due=due))
     return [*entries, new]
+
+
+def _earlier(old: str, new: str) -> str:
+    """A day alone means its end. A due date in words cannot be compared, and the new one wins."""
+    try:
+        return min(old, new, key=_due_at)
+    except ValueError:
+        return new or old
+
+
+def _due_at(due: str) -> datetime:
+    return datetime.fromisoformat(due if len(due) > 10 else f"{due} 23:59:59").replace(tzinfo=None)
 
 
 def _merged(old: Entry, into: Entry) -> Entry:

@@ -12,8 +12,13 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from deskstream.agents.actions.rules.changes import changes_in
 from deskstream.agents.actions.rules.parser import messages_in
+from deskstream.agents.actions.sightings import Seen, of_screen
+from deskstream.agents.summaries.screens import Screens
 from deskstream.schemas.actions import CALENDAR, MAX_TEXT, SURE, TODO, Draft
+from deskstream.schemas.events import Screen
+from deskstream.schemas.fields import TICK
 
 LABELLED = Path(__file__).parent / "labelled" / "messages"
 SPLITS = ("tune", "held-aside")
@@ -24,6 +29,7 @@ REPEATED = [
     *("1", "1 ", "1:", "1/", "1-", "a", " ", "\n", ".", "?", "(", "\0", "at ", "A ", "1 A "),
     *("at 3 ", "3pm ", "may 1 ", "monday ", "Today\n", "please ", "can you ", "code ", "www."),
     *("http://a.b/", "move ", "meet at 3pm. ", "lunch\nWhen: 3pm\n", "call at 3\nmoved to 4pm\n"),
+    *("push an hour ", "call at 3\nhow about 4?\n", "call at 3\ncancelled\n", "1 or ", "推迟一小时"),
     *(
         "一",
         "十",
@@ -123,9 +129,21 @@ def print_scores(split: str, *, misses: bool) -> None:
         )
 
 
+def as_captured(row: dict) -> list[Seen]:
+    """The planner's way, where the app and the title choose the rules. Every line is new."""
+    window = {name: row[name] for name in ("app", "title", "text")}
+    screen = Screen(user="bench", at=NOW, device="bench", timezone=str(NOW.tzinfo), **window)
+    [sighting] = Screens([screen]).during(NOW, NOW + TICK)
+    return list(of_screen(sighting))
+
+
 def print_false_cards(*, misses: bool) -> None:
     screens = rows("ordinary-day")
     print(f"\nAn ordinary day of {len(screens)} screens")
+    seen = [message for row in screens for message in as_captured(row)]
+    print(f"as captured, by app and title: {sum(len(m.drafts) for m in seen)} false cards")
+    for message in seen if misses else []:
+        print("  ", repr(message.text), [draft.type for draft in message.drafts])
     for strict in (True, False):
         found = [
             (s, m) for s in screens for m in messages_in(s["text"], NOW, "en-US", strict=strict)
@@ -181,6 +199,7 @@ def print_slowest() -> None:
             text = (unit * MAX_TEXT)[:MAX_TEXT]
             started = time.process_time()
             messages_in(text, NOW, "en-US")
+            changes_in(text, NOW, "en-US")
             timings.append((time.process_time() - started, piece))
     seconds, piece = max(timings)
     print(

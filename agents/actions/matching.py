@@ -13,7 +13,7 @@ from deskstream.agents.actions.kinds import KINDS
 from deskstream.agents.actions.rules.parser import messages_in
 from deskstream.agents.actions.sightings import Seen, previews
 from deskstream.agents.words import letters_of, nearly_same
-from deskstream.schemas.actions import CALENDAR, Draft, Slots
+from deskstream.schemas.actions import CALENDAR, Draft, Offer, Slots
 from deskstream.schemas.events import Planned
 
 MEMORY = timedelta(days=60)
@@ -41,9 +41,16 @@ def is_known(seen: Seen, known: Iterable[Planned]) -> bool:
             same_affair(draft, offer.action.type, offer.action.slots)
             for draft in seen.drafts[:1]
             for offer in old.offers
+            if not is_withdrawn(offer, old)
         )
         for old in known
     )
+
+
+def is_withdrawn(offer: Offer, plan: Planned) -> bool:
+    """A cancelled event's card expires before its time."""
+    action = offer.action
+    return action.type == CALENDAR and offer.expires < KINDS[CALENDAR].expires(action.slots, plan.at)
 
 
 def continued(seen: Seen, known: Iterable[Planned]) -> Planned | None:

@@ -5,14 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from deskstream.agents.actions import sightings
 from deskstream.agents.actions.cards import offers_of, uuid_of
 from deskstream.agents.actions.inbox import latest_versions
 from deskstream.agents.actions.matching import MEMORY, as_first_seen, continued, is_known, is_moved
 from deskstream.agents.actions.sightings import Seen
+from deskstream.agents.actions.withdrawals import amended
 from deskstream.agents.summaries.screens import Screens
 from deskstream.schemas.events import Decision, PlanEvent, Planned, Screen, Shared
-from deskstream.schemas.fields import FOREVER, HOUR, TICK, Span, to_tick
+from deskstream.schemas.fields import EPOCH, FOREVER, HOUR, TICK, Span, to_tick
 from deskstream.schemas.results import Summary1h
 from deskstream.streams.archive import Archive
 from deskstream.streams.sink import Sink
@@ -56,6 +59,12 @@ class Planner:
     ) -> Iterable[Planned]:
         known, minted = {plan.plan_id: plan for plan in latest_versions(histories.values())}, {}
         for seen in messages:
+            if seen.amendment:
+                for plan in amended(seen, seen.amendment, known.values()):
+                    if not _confirmed(histories.get(plan.plan_id, ())):
+                        version = _next_version(plan, now)
+                        known[plan.plan_id] = minted[plan.plan_id] = version
+                continue
             first = continued(seen, known.values()) if seen.drafts else None
             if first:
                 # A confirmed card keeps its slots, so a new time needs a card of its own.
@@ -82,6 +91,12 @@ class Planner:
             if event.offers or event.provisional:
                 known[event.plan_id] = minted[event.plan_id] = event
         return minted.values()
+
+
+def _next_version(plan: Planned, now: datetime) -> Planned:
+    """No model looks at it, since a model would see only the invitation."""
+    made = max(now, plan.made + 2 * TICK)
+    return replace(plan, id=0, arrived=EPOCH, made=made, provisional=False)
 
 
 def _confirmed(history: Iterable[PlanEvent]) -> bool:

@@ -10,6 +10,7 @@ import xxhash
 
 from deskstream.agents.actions.cards import locale_of
 from deskstream.agents.actions.kinds import KINDS
+from deskstream.agents.actions.rules.changes import Change, changes_in
 from deskstream.agents.actions.rules.parser import messages_in
 from deskstream.agents.summaries.screens import Sighting, is_build_output
 from deskstream.agents.words import letters_of
@@ -50,6 +51,13 @@ _PREVIEW = re.compile(r"(?:[^:：\d\n]{1,20}[:：])?(.{6,200}?)(?:…|\.\.)\.{0,
 _MERELY_GOES_ON = re.compile(r"continu|keep |carry on|none|no blocker|n/a|继续|暂无|无$|没有", re.I)
 
 
+class Amendment(NamedTuple):
+    change: Change
+    above: str
+    below: str
+    """The text around it."""
+
+
 class Seen(NamedTuple):
     """One message, in one sighting."""
 
@@ -63,6 +71,8 @@ class Seen(NamedTuple):
     said_at: datetime | None = None
     beside: Sequence[str] = ()
     """The other messages that were in sight."""
+    amendment: Amendment | None = None
+    """If set, it has no drafts, and cancels or moves an event."""
 
 
 def ranges_of(events: Iterable[Event]) -> list[Range]:
@@ -149,6 +159,12 @@ def _messages(
         source = _source(via, event.app[:100], title, at, f"{event.id}{own}")
         locale, beside = locale_of(own, event.timezone), [t for t in texts if t != own]
         yield Seen(event.user, at, locale, source, own, message.drafts, message.said_at, beside)
+    for change in [] if strict else changes_in(text, at, locale_of(text, event.timezone)):
+        own = text[change.start : change.end]
+        source = _source(via, event.app[:100], title, at, f"{event.id}{own}")
+        amendment = Amendment(change, text[: change.start], text[change.end :])
+        locale = locale_of(own, event.timezone)
+        yield Seen(event.user, at, locale, source, own, [], change.said_at, texts, amendment)
 
 
 def _source(type: str, app: str, title: str, at: datetime, identity: str) -> Source:

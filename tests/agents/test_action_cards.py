@@ -134,6 +134,22 @@ def test_a_move_revises_an_open_card_and_follows_a_confirmed_one(stages, minute,
     assert found[-1].requires_confirmation == (minute == DAY)
 
 
+@pytest.mark.parametrize("confirmed", [False, True])
+@pytest.mark.parametrize(
+    ("text", "off"), [(MEETING, "组会取消了"), (REVIEW, "the 2pm review is cancelled")]
+)
+def test_a_cancellation_ends_a_card_unless_it_is_confirmed(stages, text, off, confirmed):
+    show(stages, 0, text)
+    if confirmed:
+        decide(stages, cards(stages)[0], 2, "confirm")
+    [before] = cards(stages)
+    show(stages, 30, off)
+    show(stages, 60, text)
+    [card] = cards(stages)
+    assert card.dedup_key == before.dedup_key
+    assert card.expires_at == (before.expires_at if confirmed else at(30, BASE))
+
+
 @pytest.mark.parametrize(
     ("day", "start", "all_day"),
     [

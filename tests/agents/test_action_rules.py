@@ -1,14 +1,18 @@
-from datetime import datetime
+from datetime import datetime, timedelta
+from unittest.mock import Mock
 from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bench.actions import NOW, rows, score
+from bench.actions import NOW, as_captured, rows, score
 from deskstream.agents.actions.cards import is_sure
+from deskstream.agents.actions.planner import Planner
 from deskstream.agents.actions.rules.parser import messages_in
 from deskstream.agents.actions.rules.times import time_in
+from deskstream.agents.actions.sightings import WINDOW
+from deskstream.agents.directory import edited
 from deskstream.schemas.actions import (
     CALENDAR,
     COPY,
@@ -21,6 +25,8 @@ from deskstream.schemas.actions import (
     VAGUE,
     Draft,
 )
+from deskstream.schemas.directory import Directory, Entry, Task
+from deskstream.schemas.events import DirectoryEdit, Planned, Screen
 from deskstream.streams.redaction import redact
 
 NEW_YORK = ZoneInfo("America/New_York")
@@ -84,6 +90,18 @@ EVENTS = table("""
     我们明天下 // 午两点开组会 | 组会 | 03-05T14:00
     明天2pm在Zoom开weekly meeting | weekly meeting | 03-05T14:00
     北京时间3月10日上午9点答辩 | 答辩 | 03-09T21:00
+    Tomorrow at 15:00: dentist | Dentist | 03-05T15:00
+    Friday at 3: dentist | Dentist | 03-06T15:00
+    Doctor's appointment tomorrow at 3pm | Doctor's appointment | 03-05T15:00
+    Doctor Patel will see you tomorrow at 3pm | Doctor Patel | 03-05T15:00
+    Hi Tom, tomorrow at 3pm works | Meeting | 03-05T15:00
+    Hi Tom, // Tomorrow at 3pm in Room 4? | Meeting | 03-05T15:00
+    明天下午三点的会别忘了 | 会议 | 03-05T15:00
+    明天下午三点的会你来吗 | 会议 | 03-05T15:00
+    明天的高数课调到下午两点 | 高数课 | 03-05T14:00
+    您预约的洗牙时间为明天15:00 | 洗牙 | 03-05T15:00
+    师傅明天上午九点上门修空调 | 上门修空调 | 03-05T09:00
+    下週二上午十點半在會議室面試 | 面試 | 03-10T10:30
 """)
 
 
@@ -165,6 +183,46 @@ CHINESE = table("""
     明天午休后一点半开会 | 03-05T13:30
     昨天说的评审定在周五上午十点 | 03-06T10:00
     每周五下午四点开周会，这周开始 | 03-06T16:00
+    明天下午两点的需求会别忘了带电脑 | 03-05T14:00
+    各位，周五上午十点在大会议室过季度OKR，麻烦提前准备一下材料 | 03-06T10:00
+    下周二下午三点我去你们公司拜访，方便吗 | 03-10T15:00
+    周四晚八点腾讯会议，会议号123 456 789 | 03-05T20:00
+    好的，那就明天上午十点见 | 03-05T10:00
+    面试约在了下周一下午两点 | 03-09T14:00
+    已经帮您约好了周六上午十点的牙医 | 03-07T10:00
+    我订了明晚七点的位子 | 03-05T19:00
+    今天下班后六点半打羽毛球 | 03-04T18:30
+    下午茶改成三点半了 | 03-04T15:30
+    原定周四上午的培训改为周五下午两点 | 03-06T14:00
+    明天不开晨会了，改到后天早上九点 | 03-06T09:00
+    3月20日（周五）19:00，学校礼堂举办迎新晚会，欢迎大家参加 | 03-20T19:00
+    请家长于周五下午3:30准时到校参加开放日活动 | 03-06T15:30
+    下周三第一节课8:00随堂测验 | 03-11T08:00
+    因天气原因，运动会顺延至3月16日 | 03-16
+    宝宝周六上午10点有游泳课 | 03-07T10:00
+    爸，明天中午11点40到站，来接我一下 | 03-05T11:40
+    周六晚上六点外婆八十大寿，在福满楼 | 03-07T18:00
+    明天凌晨两点系统升级，需要值班 | 03-05T02:00
+    今晚十二点上线 | 03-05T00:00
+    尊敬的客户，您预约的车辆保养时间为2026年03月10日 09:00，请准时到店。 | 03-10T09:00
+    【猫眼】您已购买03月07日19:30《流浪地球》，取票码123456 | 03-07T19:30
+    您的挂号已成功，就诊时间：03-09 14:30，科室：皮肤科 | 03-09T14:30
+    【物业】3月8日上午9:00-12:00停水检修 | 03-08T09:00
+    請各位同仁於下週三上午10:00至會議室參加教育訓練 | 03-11T10:00
+    星期六晚上6點半在餐廳門口集合 | 03-07T18:30
+    下星期一下午二點開會 | 03-09T14:00
+    ３／１０（二）１４：００ 專案會議 | 03-10T14:00
+    下礼拜二早八点开会 | 03-10T08:00
+    周5下午4点开会 | 03-06T16:00
+    明天下午2点1刻面试 | 03-05T14:15
+    明下午三点开会 | 03-05T15:00
+    今儿晚上八点吃烧烤 | 03-04T20:00
+    十号上午九点半答辩 | 03-10T09:30
+    本月底最后一天下午三点盘点 | 03-31T15:00
+    三天后上午十点复诊 | 03-07T10:00
+    下周的周三上午十点开会 | 03-11T10:00
+    明天10点05分的飞机 | 03-05T10:05
+    明天上午有空吗？十点开个会 | 03-05T10:00
 """)
 
 
@@ -238,6 +296,17 @@ TODOS = table("""
     请于3月10日前提交开题报告 | 提交开题报告 | 03-10T23:59
     月底前把发票寄给我 | 把发票寄给我 | 03-31T23:59
     下班前把周报发群里 | 把周报发群里 | 03-04T18:00
+    小李，周五前把报告发给小王 | 把报告发给小王 | 03-06T23:59
+    明天开会前把报告发给小王 | 把报告发给小王 | 03-05T23:59
+    请在本周五（3月6日）前交报销单 | 交报销单 | 03-06T23:59
+    明天3点左右前交报销单 | 交报销单 | 03-05T15:00
+    提醒：周五前交报销单 | 交报销单 | 03-06T23:59
+    方案明天给我 | 方案给我 | 03-05T23:59
+    王经理，报价单周五发我 | 报价单发我 | 03-06T23:59
+    Hi Tom, the report is due Friday | Report | 03-06T23:59
+    Hi Tom, can you send it by Friday? | Send it | 03-06T23:59
+    Could you send the updated // budget by Friday? | Send the updated budget | 03-06T23:59
+    Please review the quarterly // figures by Friday. | Review the quarterly figures | 03-06T23:59
 """)
 
 
@@ -258,6 +327,8 @@ OTHERS = table("""
     Your confirmation number is ABX42K | text | ABX42K
     取件码8-3-2041 | text | 8-3-2041
     How do I get to Pier 39? | destination_text | Pier 39
+    meet me at 221b baker street | destination_text | 221b baker street
+    come to 45 west 3rd st | destination_text | 45 west 3rd st
     地址是上海市徐汇区漕溪北路88号 | destination_text | 上海市徐汇区漕溪北路88号
     你觉得这版怎么样？ | reply_text | 收到，我看一下。
 """)
@@ -266,6 +337,29 @@ OTHERS = table("""
 @pytest.mark.parametrize(("text", "slot", "value"), OTHERS)
 def test_links_codes_places_and_replies(text: str, slot: str, value: str) -> None:
     assert [draft.slots for draft in drafts(text)] == [{slot: value}]
+
+
+@pytest.mark.parametrize("place", [" in R...", " in Ro…", " at Cafe Ro...", "，在新主楼B…"])
+def test_a_place_that_is_cut_short_is_left_out(place: str) -> None:
+    [draft] = drafts(f"Design review tomorrow at 2pm{place}")
+    assert "location_text" not in draft.slots
+
+
+@pytest.mark.parametrize(
+    ("old", "done", "new", "kept"),
+    [
+        ("2026-03-06 23:59", False, "2026-03-13 23:59", "2026-03-06 23:59"),
+        ("2026-03-13 23:59", False, "2026-03-06 23:59", "2026-03-06 23:59"),
+        ("2026-03-06", False, "2026-03-06 09:00", "2026-03-06 09:00"),
+        ("2026-03-06 23:59", True, "2026-03-13 23:59", "2026-03-13 23:59"),
+        ("2026-03-06 23:59", False, "", "2026-03-06 23:59"),
+        ("spring", False, "2026-03-13 23:59", "2026-03-13 23:59"),
+    ],
+)
+def test_a_to_do_keeps_its_earlier_open_due_date(old: str, done: bool, new: str, kept: str) -> None:
+    edit = DirectoryEdit(user="ada", at=WEDNESDAY, action="add", entry=Entry(name="Pay", due=new))
+    [task] = edited(Directory((Task(name="Pay", due=old, done=done),)), edit).tasks
+    assert (task.due, task.done) == (kept, False)
 
 
 NOTHING = table("""
@@ -283,6 +377,8 @@ NOTHING = table("""
     Please check your connection and try again
     Navigate to Settings > General
     Error code 5003
+    it is 2 miles down the road
+    we went to 3 different street markets
     快一点，这个方案有两点问题
     我今天开了一天的会
 """)
@@ -356,6 +452,7 @@ def test_an_ordinary_day_gives_no_card() -> None:
     screens = [row["text"] for row in rows("ordinary-day")]
     found = [(s, m) for s in screens for m in messages_in(s, NOW, "en-US", strict=True)]
     assert [text[m.start : m.end] for text, m in found if m.drafts] == []
+    assert [m.text for row in rows("ordinary-day") for m in as_captured(row) if m.drafts] == []
 
 
 def test_the_tune_split_is_read_right() -> None:
@@ -364,6 +461,67 @@ def test_the_tune_split_is_read_right() -> None:
         return any(counts[k, "false"] or counts[k, "right"] < counts[k, "wanted"] for k, _ in counts)
 
     assert [row["text"] for row in rows("tune") if is_missed(row)] == []
+
+
+def inbox_after(*screens: str) -> list[str]:
+    """The titles of the open events, with a ? if in doubt. A screen may start with `chat>`."""
+    log: list[Planned] = []
+    archive, sink = Mock(), Mock(**{"during.return_value": []})
+    for n, shown in enumerate(screens):
+        chat, _, text = shown.rpartition(">")
+        now = WEDNESDAY + timedelta(minutes=20 * n)
+        window = {"app": "Slack", "title": chat or "team", "text": text}
+        screen = Screen(user="ada", at=now, device="desk", timezone=str(NEW_YORK), **window)
+        histories = {plan.plan_id: [p for p in log if p.plan_id == plan.plan_id] for plan in log}
+        archive.events.return_value = {"ada": [screen]}
+        archive.plan_histories = lambda spans, own=histories: dict.fromkeys(spans, own)
+        log += Planner(archive, sink, False).plan({"ada": [(now, now + WINDOW)]}, now)
+    return [
+        f"{offer.action.slots['title']}{'?' * offer.action.requires_confirmation}"
+        for plan in {plan.plan_id: plan for plan in log}.values()
+        for offer in plan.offers
+        if offer.expires > now and offer.action.type == CALENDAR
+    ]
+
+
+REVIEW, GROUP = "Design review tomorrow at 3pm", "明天下午两点开组会"
+OFF = "the 3pm review is cancelled"
+
+
+@pytest.mark.parametrize(
+    ("screens", "left"),
+    [
+        ([REVIEW, OFF], []),
+        ([REVIEW, f"other>{OFF}"], []),
+        ([REVIEW, f"{REVIEW}\nsorry, cancelled"], []),
+        ([REVIEW, "Cancelling tomorrow's design review, sorry"], []),
+        ([REVIEW, "Tomorrow's meeting is called off"], []),
+        ([REVIEW, OFF, REVIEW], []),
+        ([GROUP, "组会取消了"], []),
+        ([GROUP, "明天的組會不開了"], []),
+        ([GROUP, "老师出差，明天下午的会取消"], []),
+        ([GROUP, "明天上午的会取消"], ["组会"]),
+        ([GROUP, "组会取消了吗"], ["组会"]),
+        ([GROUP, "组会没有取消"], ["组会"]),
+        ([GROUP, "订单取消了"], ["组会"]),
+        ([REVIEW, "the 4pm review is cancelled"], ["Design review"]),
+        ([REVIEW, "the budget review is cancelled"], ["Design review"]),
+        ([REVIEW, "Friday's review is cancelled"], ["Design review"]),
+        ([REVIEW, "Is the review cancelled?"], ["Design review"]),
+        ([REVIEW, "If the review is cancelled, go home"], ["Design review"]),
+        ([REVIEW, "I can no longer find the review doc"], ["Design review"]),
+        ([REVIEW, "never mind"], ["Design review"]),
+        ([REVIEW, "other>the review is cancelled"], ["Design review"]),
+        ([f"{OFF}\n{REVIEW}"] * 2, ["Design review"]),
+        ([REVIEW, OFF, "Back on: design review at 3pm tomorrow", OFF], ["Design review"]),
+        ([REVIEW, "Code review Friday 1pm", "review cancelled"], ["Design review?", "Code review?"]),
+        ([REVIEW, "The design review is pushed back an hour"], ["Design review?"]),
+        ([REVIEW, f"{REVIEW}\npushed back an hour"], ["Design review"]),
+        ([GROUP, "组会推迟一小时"], ["组会?"]),
+    ],
+)
+def test_a_later_cancellation_or_move(screens: list[str], left: list[str]) -> None:
+    assert inbox_after(*screens) == left
 
 
 PIECES = sorted({word for row in EVENTS + TODOS + OTHERS for word in row[0].split()})

@@ -39,6 +39,7 @@ _DANGLING = (*(f" {word}" for word in _LINKING_WORDS.split()), *",、在于到�
 _SPLIT_TIME = Pattern(
     r"(?:[上下中][\n]午|[今明后]\n[天晚早]|[周期午]\n[\d一二两三四五六七八九十]|\n点)"
 )
+_NO_NOUN_YET = Pattern(r"\b(?:the|an?|my|your|our) (?:[a-z]{3,12}[^e]ed|latest|new|final)$")
 _DAY_FIRST = Pattern(rf"(?:{WEEKDAY}|{MONTH})\b")
 _SENTENCE_END = Pattern(r"[。！？][。！？”]{0,8}|\. {1,4}(?=[^ a-z\d])|[!?] {1,4}")
 _ABBREVIATION = Pattern(
@@ -125,7 +126,9 @@ class Page:
             if not body:
                 continue
             written = self.source[origin + skip : origin + skip + len(body)]
-            wrapped = bool(previous) and not skip and (continues or _wraps(previous, written))
+            wrapped = bool(previous) and not skip and (
+                continues or _wraps(previous, written) or _ends_the_sentence(pieces[-1], written)
+            )
             joint = "\n" if not wrapped else " " if (previous[-1] + body[0]).isascii() else ""
             pieces += [joint, written]
             start, size = size + len(joint), size + len(joint) + len(body)
@@ -173,6 +176,18 @@ def _prefix(line: str) -> tuple[int, bool]:
     if found["name"] and (_is_a_topic(found["name"]) or found["name"].count(" ") > 1):
         return found.start("name"), bool(found["stamp"])
     return found.end(), bool(found["name"] or found["stamp"])
+
+
+def _ends_the_sentence(previous: str, line: str) -> bool:
+    """Someone who writes capitals and stops, and has not used the stop yet, is not done."""
+    return (
+        line[0].islower()
+        and previous[-1].isalnum()
+        and len(previous) >= 20
+        and ((previous[0].isupper() and line[-1] in ".?!") or bool(_NO_NOUN_YET.search(previous[-30:])))
+        and "://" not in previous
+        and "://" not in line[:8]
+    )
 
 
 def _wraps(previous: str, line: str) -> bool:

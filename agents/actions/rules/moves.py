@@ -16,6 +16,7 @@ _TO_A_TIME = (
     r"\b[^.!?\n]{0,60}?\b(?:to|until|till|for)"
     r"(?= (?:\d|next|this|the \d|to[dmn]|tmr|noon|mon|tue|wed|thu|fri|sat|sun|[a-z]{3,9} \d))"
 )
+_CUES = frozenset((*MOVING_WORDS.split(), "later", "earlier", "late", "early"))
 _ALSO_OF_THINGS = ("bring", "brought", "pulled")
 _MOVED = Bilingual(
     "|".join(verb + _TO_A_TIME for verb in MOVING_WORDS.split() if verb not in _ALSO_OF_THINGS)
@@ -58,6 +59,12 @@ class Move(NamedTuple):
     sure: bool = True
     after: "Move | None" = None
     """The move to the time that `by` counts from."""
+
+
+def speaks_of_moving(folded: str, signs: set[str]) -> bool:
+    return not _CUES.isdisjoint(signs) or (
+        not folded.isascii() and any(cue in folded for cue in "改挪推延提调换")
+    )
 
 
 def move_in(live: str, signs: set[str], parts: list[Part]) -> Move | None:

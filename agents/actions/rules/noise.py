@@ -1,6 +1,6 @@
 """Signs that words ask nothing of the reader: code, logs, news, and what is over or called off."""
 
-from deskstream.agents.actions.rules.patterns import Bilingual, Pattern
+from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, fold
 from deskstream.agents.actions.rules.times_chinese import AGREED
 
 _MACHINE_START = Pattern(
@@ -38,7 +38,7 @@ REPORTED = Bilingual(
 CANCELLED = Bilingual(
     r"cancelled|canceled|cancelling|canceling|called off|scratch that|never mind|nevermind|nvm"
     r"|off(?:(?<=is off)|(?<='s off)|(?<=are off))(?! (?:to|on|until))"
-    r"|not happening|no longer|postponed(?! to| until| till)|rain check|skipping"
+    r"|not happening|no longer(?= (?:happening|on|needed|meeting|going|taking|having))|postponed(?! to| until| till)|rain check|skipping"
     r"|cancel(?= (?:our|today|tomorrow|tonight|lunch|dinner|that|\w{3,6}day))|skip(?<=s skip)",
     "(?<![需可要])取消(?!请|预约请)|不[开办去聚用上]了|不[开办去聚用上来][^,。]{1,3}了|作废|算了吧"
     "|改期(?![到至为])"
@@ -84,6 +84,11 @@ PAST = Bilingual(
 CONDITION = Bilingual(
     "if|unless|in case|whether", "如果|要是|如需|如有|若|假如|万一|的话|如不|如无"
 )
+_SAMPLE_FOLLOWS = Pattern(
+    r"(?:\b(?:write|say|try|instead of|rather than|good|bad|better|before|after|sample|template"
+    r"|example|like this)|范[例文]|模板|例句|正确|错误|这样[写说]) ?: ?$"
+    r"|\b(?:we(?: have|'ve) all|imagine|picture this|(?:message|mail|email|text)s? like)\b.*$"
+)
 _ASKED = Pattern(r"[^,;.!。\n]{0,60}\?")
 _STILL_ON = Bilingual(
     r"not (?:been |being |getting )?(?:cancel|call)\w*|isn't cancel\w*|wasn't cancel\w*"
@@ -100,6 +105,11 @@ def calls_off(folded: str, signs: set[str]) -> bool:
         return False
     before = folded[: found.end() + 2]
     return not (_STILL_ON.search(folded, signs) or CONDITION.search(before, signs))
+
+
+def is_a_sample(source: str, at: int) -> bool:
+    """Whether what starts there is shown as an example of a message, without quotation marks."""
+    return bool(_SAMPLE_FOLLOWS.search(fold(source[max(0, at - 80) : at]).replace("\n", " ")))
 
 
 def is_machine_text(text: str, folded: str) -> bool:

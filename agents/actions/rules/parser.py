@@ -186,6 +186,9 @@ def _drafts(said: Said, strict: bool) -> list[Draft]:
         personal = _PERSONAL.search(said.live, said.signs) or _IMPERATIVE.match(said.live)
         if not (said.when and personal) or _QUOTE.search(said.folded):
             return []
+        start, _ = said.page.origin(said.sentence.start, said.sentence.end)
+        if noise.is_a_sample(said.page.source, start):
+            return []
     main = todo(said, strict=strict) or appointment(said, strict=strict)
     if strict:
         return [main] if main else []

@@ -14,6 +14,15 @@ _STREET = Pattern(
     rf"(?i:{'|'.join(_STREETS.split())})\b(?:, (?:[A-Z][a-z]{{2,20}} ?){{1,2}}(?=[,.]|$)){{0,1}}"
     r"(?:, [A-Z]{2}(?: \d{5})?\b)?"
 )
+# Without capitals, only words that are seldom anything but a street count.
+_LOWER_CASE_STREET = Pattern(
+    r"(?:(?<=\bat )|(?<=\bto )|(?<=\bis )|(?<=@ )|(?<=: )|^)\d{1,5}[a-z]? "
+    r"(?:(?!(?:the|a|an|on|in|of|to|at|and|for|down|up|more|new|min\w*|miles?|km|lanes?)\b)"
+    r"(?:[a-z][a-z'.]{0,20}|\d{1,3}(?:st|nd|rd|th)) ){1,3}"
+    r"(?:street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|terrace|parkway|crescent)\b"
+    r"(?= ?$|[,.!?;\n\0]| \0| (?:at|on|in|by|for|and|if|when|around|apt|flat|suite)\b)"
+)
+_CUT_SHORT = Pattern(r"(?:\.\.|.{1,2}?[a-z\d]{0,24} ?(?:…|\.\.))\.{0,4} ?(?:\n|$)")
 _NO_GLUE = "[^\0-/:-@。、\n在到去是的于来往【】]"
 _CHINESE_STREET = Pattern(
     rf"{_NO_GLUE}{{2,20}}(?:路|街|大道|巷|胡同|弄) ?\d{{1,5}} ?号(?!线)"
@@ -21,7 +30,7 @@ _CHINESE_STREET = Pattern(
 )
 _LABELLED = Pattern(
     r"(?:\b(?:where|location|place|venue|(address))(?: ?:| is(?= [\da-z]))|(?:地点"
-    r"|(地址))[是在为:]{1,2}) ?"
+    r"|(地址))(?:[是在为:]{1,2}|(?<=[, ]地点)(?![待另未不改]))) ?"
     r"([^\0\n。;!?]{2,80}?)(?=\.(?: |$)|[\0\n。;!?]|,(?! )|, (?:come|please|see|and|bring"
     r"|ring)\b|$)"
 )
@@ -48,7 +57,7 @@ _SITE = (
 )
 _ROOM_NUMBER = r"(?:[a-z]?-?\d{1,4}[a-z]?(?:室|房间)?|[a-z](?:口|出口)?(?![a-z]))?"
 _IN_CHINESE = Pattern(
-    rf"(?<![现正实存])[在于去到]({_NO_GLUE}{{0,16}}(?:{_SITE}){_ROOM_NUMBER}"
+    rf"(?<![现正实存])(?:到达|[在于去到])({_NO_GLUE}{{0,16}}(?:{_SITE}){_ROOM_NUMBER}"
     rf"|{_NO_GLUE}{{2,12}}?(?=开|见|集合|举[行办]|召开|碰|吃|聚))"
 )
 _BARE_CHINESE = Pattern(
@@ -89,11 +98,20 @@ def street_address(said: Said) -> Span | None:
     if "号" in said.signs:
         found = _CHINESE_STREET.search(said.timeless)
     elif not STREET_WORDS.isdisjoint(said.signs):
-        found = _STREET.search(said.text)
+        found = _STREET.search(said.text) or _LOWER_CASE_STREET.search(said.timeless)
     return found.span() if found and said.live[found.start()] != "\0" else None
 
 
 def location(said: Said) -> Span | None:
+    return _whole(said, _location(said))
+
+
+def _whole(said: Said, place: Span | None) -> Span | None:
+    """A list of chats cuts its previews anywhere, and half a name is no place."""
+    return None if place and _CUT_SHORT.match(said.folded, place[1] - 2) else place
+
+
+def _location(said: Said) -> Span | None:
     timeless = said.timeless
     if found := _LABELLED.search(timeless):
         return found.span(3)
@@ -117,7 +135,7 @@ def navigation(said: Said) -> Draft | None:
             span = found.span(3)
     if not span:
         span, confidence = _destination(said), 0.75
-    if not span:
+    if not (span := _whole(said, span)):
         return None
     draft = said.draft(
         NAVIGATE, "destination_text", said.text[slice(*span)].strip(), confidence, span

@@ -1,7 +1,8 @@
 """A short name for an event, cut from the words around its noun or verb."""
 
 from deskstream.agents.actions.rules.occasions import OCCASION
-from deskstream.agents.actions.rules.patterns import Found, Pattern, Span, blanked, is_chinese
+from deskstream.agents.actions.rules.openings import opening_end
+from deskstream.agents.actions.rules.patterns import Found, Pattern, Span, blanked, fold, is_chinese
 from deskstream.agents.actions.rules.said import Said
 from deskstream.agents.actions.rules.time_parts import GUESS
 
@@ -17,15 +18,16 @@ _STOP_WORDS = (
 _STOP = frozenset(_STOP_WORDS.split())
 _WORD_BEFORE = Pattern(r"(?<![\w'&:-])([\w'&][\w'&-]{0,24}) $")
 _MORE_NOUNS = Pattern(
-    r"(?: (?:meeting|call|session|class|party|appointment|appt|review|dinner|lunch|drinks|interview"
-    r"|night|sync|lesson"
+    r"(?:(?:'s)? (?:meeting|call|session|class|party|appointment|appt|review|dinner|lunch|drinks|interview"
+    r"|night|sync|lesson|visit|checkup|check-up"
     r"|practice)\b){0,2}"
 )
+_SURNAME = Pattern(r" ([a-z][a-z'-]{1,24})\b")
 _COMPANY = Pattern(r" (?:with|w/|about|re|to(?= [a-z]+ (?:departs|leaves))) (?:the |my |our )?")
 _WORD = Pattern(r"[a-z\d][\w'&-]{0,24}\b(?:(?<=\bdr)\.)? ?")
 _CHINESE_BREAK = Pattern(r"[\0,。!?;:\n【】()、~]")
 _CHINESE_LEAD = Pattern(
-    r"(?:[ 的在于是]|那就?|我们|咱们|你们|大家|各位|[我咱你您请]|已经?|原定|定于|记得|别忘了|要不要"
+    r"(?:[ 的在于是]|那就?|我们|咱们|你们|大家|各位|[我咱你您请]|左右|[之以]?前(?![端台往])|预[约订]的|已经?|原定|定于|记得|别忘了|要不要"
     r"|一起|准时|需?要|将|想|就|再|先|还"
     r"|预约(?=.)|安排了?|参加|召开|举[行办]|进行|有(?:一?[个场])?|去|来|约(?:个|了)?(?=..)"
     r"|找个?时间|抽空|约(?=个)|个|做(?=..)|开(?!会|题|发|学|幕|放|工)(?:一?个|一?下)?|全天){0,8}"
@@ -33,9 +35,11 @@ _CHINESE_LEAD = Pattern(
 _CHINESE_TAIL = Pattern(
     r"(?:[ 吧哈啊呀哦啦了吗呢的在于是]|[^\0-~\u4e00-\u9fff]|怎么样|好不好|行不行|可以|定|安排|时间"
     r"|将|举[行办]|召开|开始|一下|通知|如下"
-    r"|(?:改|挪|推迟|提前|调整|延期)[到至成为在]?|从|由){1,6}$"
+    r"|(?:改|挪|推迟|提前|调(?=[到至成为])|调整|延[期后迟]|顺延|往[前后][推挪提])[到至成为在]?|从|由){1,6}$"
 )
+_CHINESE_REMARK = Pattern("别忘|不要忘|记得|别迟到|[你您]|时间|将于|取消")
 _WHOLE_WORDS = {"的会": "会议", "个会": "开会", "个饭": "吃饭", "出发去": "出发"}
+_NO_NAMES = ("meet", "table for", "works", "works for me", "is fine", "is good", "ok", "okay")
 _TOPIC = Pattern(
     r"(?:\b(?:subject|topic|what|title|invitation|webinar)|主题) ?: ?(?:re: "
     r"|fwd?: )?([^\0\n]{2,60})"
@@ -56,10 +60,11 @@ def event_title(
         # "Can't do lunch today, how about Friday?" names the event in the clause that it drops.
         rest = blanked(said.folded, [*said.links, *((p.start, p.end) for p in said.parts)])
         occasion = OCCASION.search(rest, said.signs) or None
+    rest = blanked(rest, [(0, opening_end(rest))])
     if ":" in rest and (topic := _TOPIC.search(rest)):
         span = topic.span(1)
     elif occasion:
-        span = _chinese_phrase(rest, occasion) if chinese else _noun_phrase(rest, occasion)
+        span = event_name(rest, occasion, chinese=chinese)
     elif (
         gathering and chinese and gathering[0] not in ("有空", "可以吗", "行吗", "见", "约", "开始")
     ):
@@ -74,18 +79,22 @@ def event_title(
         "meet",
     ):
         span, confidence = (gathering.start(), _words_after(rest, gathering.end(), bare=True)), 0.75
-    elif not gathering and (segment := _SEGMENT.search(rest)):
-        span, confidence = (
-            _chinese_phrase(rest, segment) if chinese else _trimmed(rest, segment),
-            GUESS,
-        )
+    elif not gathering and (segments := list(_SEGMENT.finditer(rest))):
+        # In 师傅明天上门修空调, who comes is before the time and what for is after it.
+        after = [s for s in segments if rest[: s.start()].endswith("\0") and len(s[0]) > 2]
+        span = _chinese_phrase(rest, (after or segments)[0]) if chinese else _trimmed(rest, segments[0])
+        confidence = GUESS
     title = said.text[slice(*span)].strip(" @") if span else ""
-    title = _WHOLE_WORDS.get(title, title)
-    if not span or len(title) < 2 or title.lower() in ("meet", "table for"):
+    title = _WHOLE_WORDS.get(fold(title), title)
+    if not span or len(title) < 2 or title.lower() in _NO_NAMES:
         named = occasion or gathering
         plain = "Reservation" if title.lower() == "table for" else "见面" if chinese else "Meeting"
         return plain, 0.7 if named else GUESS, named.span() if named else (0, len(rest))
     return (title if chinese else title[0].upper() + title[1:]), confidence, span
+
+
+def event_name(rest: str, occasion: Found, *, chinese: bool) -> Span:
+    return _chinese_phrase(rest, occasion) if chinese else _noun_phrase(rest, occasion)
 
 
 def _trimmed(rest: str, segment: Found) -> Span:
@@ -105,7 +114,10 @@ def _noun_phrase(rest: str, noun: Found) -> Span:
             break
         start = word.start()
     more = _MORE_NOUNS.match(rest, noun.end())
-    return start, _words_after(rest, more.end() if more else noun.end(), bare=False)
+    end = more.end() if more else noun.end()
+    if noun[0] == "doctor" and end == noun.end() and (name := _SURNAME.match(rest, end)):
+        end = end if name[1] in _STOP else name.end()
+    return start, _words_after(rest, end, bare=False)
 
 
 def _words_after(rest: str, end: int, *, bare: bool) -> int:
@@ -128,6 +140,10 @@ def _chinese_phrase(rest: str, word: Found) -> Span:
     end = min((at for at in breaks if at >= word.end()), default=len(rest))
     if lead := _CHINESE_LEAD.match(rest, start, end):
         start = min(lead.end(), max(word.end() - 2, start))
+    if word[0] == "的会" and start == word.start():
+        return word.span()
+    if remark := _CHINESE_REMARK.search(rest, word.end(), max(end, word.end())):
+        end = remark.start()
     if tail := _CHINESE_TAIL.search(rest, max(start + 1, end - 12), end):
         end = tail.start()
     return (

@@ -1,7 +1,8 @@
 """Requests, promises, reminders and deadlines."""
 
 from deskstream.agents.actions.rules.occasions import GATHERING, OCCASION
-from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, Span, is_chinese
+from deskstream.agents.actions.rules.openings import opening_end
+from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, Span, blanked, is_chinese
 from deskstream.agents.actions.rules.said import Said
 from deskstream.schemas.actions import TODO, Draft
 
@@ -68,14 +69,19 @@ _DUE = Bilingual(
     "截止|截至|最晚|最迟|ddl|deadline|到期",
 )
 _BY = Pattern(r"\b(?:by|before|no later than|till|until|before (?:the|our) [a-z]{2,12})(?: the)? $")
-_BY_CHINESE = Pattern(r" ?(?:[之以]?前(?![台往面端])|[之以]?内)")
+_BEFORE_AN_EVENT = "(?:开?会|上课|出发|上班|放假|吃?饭|睡觉?)[之以]?前(?=[把交发给])"
+_BY_CHINESE = Pattern(rf"\)? ?(?:左右)?(?:{_BEFORE_AN_EVENT}|[之以]?前(?![台往面端])|[之以]?内)")
+_BRACKETED_TIME = Pattern(r"\(\0{1,40}\)")
+_HANDING_OVER = Pattern(
+    r"[^\0,。!?]{0,12}\0{2,20}(?:[要得就先]|记得)?(?:[发交传寄还]?给|发)(?:我们?|[你您])(?:一下|吧)?(?:[,。!]|$)"
+)
 _NEEDED = Pattern(r"\b(?:i |we )?(?:need|want|expect)s? (?=the|your|it|that|those|a )")
 _CLAUSE = Pattern(
     r"[^,;。!?\n(]{0,200}?(?=[,;。!?\n(]|\.(?: |$)| (?:so|because|if|when|but|to avoid|-) |$)"
 )
 _TIME_WITH_GLUE = Pattern(
     r"(?:\b(?:by|before|on|at|until|till|for|no later than|is|are|due|the) ){0,3}\0[\0 ]{0,80}"
-    r"(?:[之以]?[前内]|'s)?"
+    rf"(?:{_BEFORE_AN_EVENT}|(?:左右)?[之以]?[前内]|'s)?"
 )
 _POLITE = Pattern(
     r"\b(?:please|pls|plz|thanks|thx|asap|for me|from you|(?:is |are )?due|deadline|ddl"
@@ -118,6 +124,8 @@ def todo(said: Said, *, strict: bool) -> Draft | None:
     ):
         return None
     timeless = said.timeless
+    if "(" in timeless:  # as in 周五(3月6日)前
+        timeless = blanked(timeless, [found.span() for found in _BRACKETED_TIME.finditer(timeless)])
     start, confidence = _task_start(said, timeless, deadline=deadline)
     if start is None or (strict and confidence < 0.8):
         return None
@@ -128,7 +136,8 @@ def todo(said: Said, *, strict: bool) -> Draft | None:
         len(title) < 2
         or (start and _VAGUE_OBJECT.fullmatch(title.lower()) and not _NEEDED.search(timeless))
     ):
-        whole, whole_span = _title(said, timeless, 0)
+        whole, whole_span = _title(said, timeless, opening_end(timeless))
+        whole = "" if _REQUEST.search(whole.lower(), said.signs) and title else whole
         title, span, confidence = (
             whole or title,
             whole_span if whole else span,
@@ -164,7 +173,7 @@ def _task_start(said: Said, timeless: str, *, deadline: bool) -> tuple[int | Non
                 ) else 0.6
         elif _acts_on(timeless, found.end(), occasion.start() if occasion else len(timeless)):
             return found.end() - found[0].endswith("把"), 0.85
-    lead = len(timeless) - len(timeless.lstrip("\0 ,"))
+    lead = len(timeless) - len(timeless[opening_end(timeless) :].lstrip("\0 ,"))
     if deadline:
         if found := _NEEDED.search(timeless):
             return found.end(), 0.75
@@ -174,6 +183,8 @@ def _task_start(said: Said, timeless: str, *, deadline: bool) -> tuple[int | Non
             return lead, 0.8
         if not (OCCASION.search(timeless, said.signs) or GATHERING.search(timeless, said.signs)):
             return lead, 0.6
+    elif _HANDING_OVER.match(timeless, opening_end(timeless)):
+        return lead, 0.75
     elif (said.when and not said.when.has_clock and _PHONING.match(timeless, lead)) or (
         not occasion
         and (_ERRAND.match(timeless, lead) or (said.when and _is_order(timeless, lead)))

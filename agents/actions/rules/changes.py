@@ -1,0 +1,93 @@
+"""Messages that cancel or move an event whose invitation may be long out of sight."""
+
+from datetime import date, datetime
+from typing import NamedTuple
+
+from deskstream.agents.actions.rules import noise
+from deskstream.agents.actions.rules.layout import Page
+from deskstream.agents.actions.rules.moves import speaks_of_moving
+from deskstream.agents.actions.rules.occasions import OCCASION
+from deskstream.agents.actions.rules.patterns import Pattern, blanked, fold, signs_in
+from deskstream.agents.actions.rules.said import Said, read
+from deskstream.agents.actions.rules.time_parts import Context
+from deskstream.agents.actions.rules.titles import event_name
+from deskstream.schemas.actions import MAX_TEXT, VAGUE
+
+MAX_CHANGES = 20
+_CLAUSE = Pattern(r"[^,;。!?]+")
+
+
+class Change(NamedTuple):
+    start: int
+    end: int
+    """Its place in the text that was read."""
+    cancels: bool
+    """Or else it moves the event."""
+    name: str
+    """Folded. Empty if it names no event."""
+    days: list[tuple[date, date]]
+    """The first and last of each run of days that it gives for the event."""
+    clocks: list[tuple[int, int, bool]]
+    """Hour, minute, and whether that is on the 24-hour clock."""
+    morning: bool | None
+    new_start: datetime | None
+    said_at: datetime | None
+
+
+def changes_in(text: str, now: datetime, locale: str) -> list[Change]:
+    text = text[:MAX_TEXT]
+    folded, context = fold(text), Context(now, locale)
+    if not _has_cue(folded):
+        return []
+    try:
+        page = Page(text, folded, context)
+        sentences = [
+            sentence
+            for paragraph in page.paragraphs
+            for sentence in page.sentences(paragraph)
+            if _has_cue(page.folded[sentence.start : sentence.end])
+        ]
+        things = [read(page, sentence, context) for sentence in sentences[-MAX_CHANGES:]]
+    except (OverflowError, ValueError):  # a header beyond the calendar's ends
+        return []
+    return [_change(said) for said in things if said and (said.cancels or said.moves)]
+
+
+def _has_cue(folded: str) -> bool:
+    signs = signs_in(folded, chinese=False)
+    return bool(noise.CANCELLED.search(folded, signs)) or speaks_of_moving(folded, signs)
+
+
+def _change(said: Said) -> Change:
+    verb = noise.CANCELLED.search(said.folded, said.signs) if said.cancels else None
+    rest = blanked(said.folded, [(part.start, part.end) for part in said.parts])
+    at = verb.start() if verb else said.moves.start if said.moves else 0
+    # Its own clause names the event, or else one before it. Later ones are about something else.
+    clauses = [clause.span() for clause in _CLAUSE.finditer(rest) if clause.start() <= at]
+    since, until, name = 0, clauses[-1][1] if clauses else 0, ""
+    if verb:
+        rest = blanked(rest, [verb.span()]) if verb[0] != "停课" else rest
+    elif said.moves:
+        until = said.moves.end
+        rest = rest if said.folded[at].isascii() else blanked(rest, [(at, until)])
+    for start, end in reversed(clauses):
+        own = blanked(rest, [(0, start), (end, len(rest))])
+        if occasion := OCCASION.search(own, said.signs):
+            since, name = start, own[slice(*event_name(own, occasion, chinese=not occasion[0].isascii()))]
+            break
+    parts = [part for part in said.parts if since <= part.start < until]
+    periods = [part.period for part in parts if part.period]
+    return Change(
+        *said.page.origin(said.sentence.start, said.sentence.end),
+        cancels=said.cancels,
+        name=name,
+        days=[
+            (part.day, part.last_day or part.day)
+            for part in parts
+            if part.day and (part.last_day or part.confidence > VAGUE)
+        ],
+        clocks=[(part.hour, part.minute, part.settled) for part in parts if part.kind == "clock"],
+        morning=periods[0] == "morning" if periods and periods[0] != "noon" else None,
+        new_start=said.when.start if said.when else None,
+        said_at=said.sentence.said_at,
+    )
