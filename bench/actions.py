@@ -12,7 +12,6 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from deskstream.agents.actions.rules.changes import changes_in
 from deskstream.agents.actions.rules.parser import messages_in
 from deskstream.agents.actions.sightings import Seen, of_screen
 from deskstream.agents.summaries.screens import Screens
@@ -199,7 +198,6 @@ def print_slowest() -> None:
             text = (unit * MAX_TEXT)[:MAX_TEXT]
             started = time.process_time()
             messages_in(text, NOW, "en-US")
-            changes_in(text, NOW, "en-US")
             timings.append((time.process_time() - started, piece))
     seconds, piece = max(timings)
     print(

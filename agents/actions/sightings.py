@@ -10,8 +10,8 @@ import xxhash
 
 from deskstream.agents.actions.cards import locale_of
 from deskstream.agents.actions.kinds import KINDS
-from deskstream.agents.actions.rules.changes import Change, changes_in
-from deskstream.agents.actions.rules.parser import messages_in
+from deskstream.agents.actions.rules.changes import Change
+from deskstream.agents.actions.rules.parser import reading_of
 from deskstream.agents.summaries.screens import Sighting, is_build_output
 from deskstream.agents.words import letters_of
 from deskstream.infra.zones import zone_named
@@ -150,7 +150,7 @@ def _messages(
     event: Screen | Shared, via: str, title: str, text: str, strict: bool
 ) -> Iterator[Seen]:
     at = event.at.astimezone(zone_named(event.timezone))
-    messages = messages_in(text, at, locale_of(text, event.timezone), strict=strict)
+    messages, changes = reading_of(text, at, locale_of(text, event.timezone), strict=strict)
     messages = [m for m in messages if m.end - m.start <= MAX_MESSAGE][-MAX_MESSAGES:]
     texts = [text[message.start : message.end] for message in messages]
     for message, own in zip(messages, texts, strict=True):
@@ -159,7 +159,7 @@ def _messages(
         source = _source(via, event.app[:100], title, at, f"{event.id}{own}")
         locale, beside = locale_of(own, event.timezone), [t for t in texts if t != own]
         yield Seen(event.user, at, locale, source, own, message.drafts, message.said_at, beside)
-    for change in [] if strict else changes_in(text, at, locale_of(text, event.timezone)):
+    for change in changes:
         own = text[change.start : change.end]
         source = _source(via, event.app[:100], title, at, f"{event.id}{own}")
         amendment = Amendment(change, text[: change.start], text[change.end :])

@@ -261,6 +261,20 @@ CHANGED = table("""
     Ann: review tomorrow at 3pm? // Bob: 4pm? | 03-05T16:00 | asks
     Ann: review tomorrow at 3pm? // Bob: 3pm works | 03-05T15:00 | sure
     Ann: dinner tomorrow at 7pm? // Bob: how about 8? | 03-05T20:00 | asks
+    Ann: review tomorrow at 3pm // Bob: 5 works better for me | 03-05T17:00 | asks
+    Ann: review tomorrow at 3pm // Bob: I have a clash, would 5pm be possible? | 03-05T17:00 | asks
+    Ann: review tomorrow at 3pm // Bob: how about 5 in my office? | 03-05T17:00 | asks
+    Ann: review tomorrow at 3pm // Bob: an hour later? | 03-05T16:00 | asks
+    Ann: review tomorrow at 3pm // Bob: let's do it an hour later | 03-05T16:00 | sure
+    Ann: review tomorrow at 3pm // Bob: I'll be 10 minutes late | 03-05T15:00 | sure
+    Review tomorrow at 3pm // Let's push the review back by two hours | 03-05T17:00 | sure
+    Review tomorrow at 3pm to push the release for 2 weeks | 03-05T15:00 | sure
+    Meeting tomorrow at 3pm about the delayed launch | 03-05T15:00 | sure
+    Meeting tomorrow at 3pm to change the 30 minute timeout | 03-05T15:00 | sure
+    明天下午三点开会，我晚十分钟到 | 03-05T15:00 | sure
+    明天下午三点开会，大家提前十分钟 | 03-05T15:00 | sure
+    明天下午三点开会 // 三点不行，五点可以吗 | 03-05T17:00 | asks
+    Review tomorrow at 3pm // actually Friday is my day off | 03-05T15:00 | sure
     how about 5? | 03-04T17:00 | asks
     张三：明天下午三点开会？ // 李四：四点怎么样？ | 03-05T16:00 | asks
     张三：明天上午十点开会？ // 李四：要不两点吧 | 03-05T14:00 | asks
@@ -301,6 +315,7 @@ TODOS = table("""
     请在本周五（3月6日）前交报销单 | 交报销单 | 03-06T23:59
     明天3点左右前交报销单 | 交报销单 | 03-05T15:00
     提醒：周五前交报销单 | 交报销单 | 03-06T23:59
+    Report due Friday // The deadline is pushed back a week | Report | 03-13T23:59
     方案明天给我 | 方案给我 | 03-05T23:59
     王经理，报价单周五发我 | 报价单发我 | 03-06T23:59
     Hi Tom, the report is due Friday | Report | 03-06T23:59

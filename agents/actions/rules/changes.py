@@ -4,16 +4,12 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from deskstream.agents.actions.rules import noise
-from deskstream.agents.actions.rules.layout import Page
-from deskstream.agents.actions.rules.moves import speaks_of_moving
 from deskstream.agents.actions.rules.occasions import OCCASION
-from deskstream.agents.actions.rules.patterns import Pattern, blanked, fold, signs_in
-from deskstream.agents.actions.rules.said import Said, read
-from deskstream.agents.actions.rules.time_parts import Context
+from deskstream.agents.actions.rules.patterns import Pattern, blanked
+from deskstream.agents.actions.rules.said import Said
 from deskstream.agents.actions.rules.titles import event_name
-from deskstream.schemas.actions import MAX_TEXT, VAGUE
+from deskstream.schemas.actions import VAGUE
 
-MAX_CHANGES = 20
 _CLAUSE = Pattern(r"[^,;。!?]+")
 
 
@@ -34,31 +30,7 @@ class Change(NamedTuple):
     said_at: datetime | None
 
 
-def changes_in(text: str, now: datetime, locale: str) -> list[Change]:
-    text = text[:MAX_TEXT]
-    folded, context = fold(text), Context(now, locale)
-    if not _has_cue(folded):
-        return []
-    try:
-        page = Page(text, folded, context)
-        sentences = [
-            sentence
-            for paragraph in page.paragraphs
-            for sentence in page.sentences(paragraph)
-            if _has_cue(page.folded[sentence.start : sentence.end])
-        ]
-        things = [read(page, sentence, context) for sentence in sentences[-MAX_CHANGES:]]
-    except (OverflowError, ValueError):  # a header beyond the calendar's ends
-        return []
-    return [_change(said) for said in things if said and (said.cancels or said.moves)]
-
-
-def _has_cue(folded: str) -> bool:
-    signs = signs_in(folded, chinese=False)
-    return bool(noise.CANCELLED.search(folded, signs)) or speaks_of_moving(folded, signs)
-
-
-def _change(said: Said) -> Change:
+def change_of(said: Said) -> Change:
     verb = noise.CANCELLED.search(said.folded, said.signs) if said.cancels else None
     rest = blanked(said.folded, [(part.start, part.end) for part in said.parts])
     at = verb.start() if verb else said.moves.start if said.moves else 0

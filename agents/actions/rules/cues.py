@@ -22,7 +22,7 @@ _ALONE = _DAYS | _words(
     " deadline reminder self grab applications registration"
 )
 _WITH_A_NUMBER = STREET_WORDS | _words(
-    f"{MONTH_WORDS} order at am m p"
+    f"{MONTH_WORDS} better instead order at am m p"
     " by around before until from between st nd rd th min hr hrs h pin otp"
     " tracking ref reference number id room moved pushed make say about in verify / : -"
 )

@@ -4,7 +4,8 @@ from dataclasses import replace
 from datetime import UTC, timedelta
 from typing import NamedTuple
 
-from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, blanked
+from deskstream.agents.actions.rules.occasions import OCCASION
+from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, blanked, signs_in
 from deskstream.agents.actions.rules.time_parts import GUESS, LIKELY, RELATIVE, Context, Part
 from deskstream.agents.actions.rules.times import When, resolve
 
@@ -16,38 +17,43 @@ _TO_A_TIME = (
     r"\b[^.!?\n]{0,60}?\b(?:to|until|till|for)"
     r"(?= (?:\d|next|this|the \d|to[dmn]|tmr|noon|mon|tue|wed|thu|fri|sat|sun|[a-z]{3,9} \d))"
 )
-_CUES = frozenset((*MOVING_WORDS.split(), "later", "earlier", "late", "early"))
 _ALSO_OF_THINGS = ("bring", "brought", "pulled")
 _MOVED = Bilingual(
     "|".join(verb + _TO_A_TIME for verb in MOVING_WORDS.split() if verb not in _ALSO_OF_THINGS)
     + "|make (?:it|that)|now(?<=is now)(?= at| on)|brought forward to",
     "(?:改|挪|推迟|延期|延后|延迟|顺延|提前|调整|调|换|推)[到至成为在](?![达场校院店岗])"
-    "|改(?=[明后下周今\\d]|.点)",
+    "|改(?=(?:[明后今][天晚早]|下?周.)(?!的)|[上下]午|\\d{1,2}[点:]|.点)",
 )
 _COUNTER = Bilingual(
     "how about|what about|can we do|could we do|can you do|let's do|lets do|let's say|actually"
     "|i'd prefer|i prefer|rather",
     "要不(?!要)然?|不如|(?<![^, \n那])还是",
 )
+PREFERRED = Pattern(
+    r" (?:instead|(?:works?|suits?|is|(?:would |might )?be) (?:\w+ )?(?:better|easier|possible))\b"
+    r"|(?:更|比较)(?:好|合适|方便)"
+)
 _FILLER = Pattern(
     r"\b(?:at|on|or|ok|okay|no|oh|hmm|sorry|maybe|then|instead|works?|is|would|be|better|for|me"
     r"|please|i|meant?)\b|可以|怎么样|如何|抱歉|不好意思|我们|咱们|[那就吧吗呢行好不嘛啊]|[^\w\u4e00-\u9fff]"
 )
 _BY = Pattern(
-    rf"\b(?:(?P<verb>{'|'.join(MOVING_WORDS.split())})\b(?:[^.,;!?\n]{{0,50}}? )??"
+    rf"\b(?:(?P<verb>{'|'.join(MOVING_WORDS.split())})\b(?P<what>[^.,;!?\n]{{0,50}}? )??"
     r"(?:(?P<way>back|out|up|forward|ahead|earlier|later) )?(?:by )?(?:about |another )?"
     r"(?<= ))$"
 )
 _WAY_AFTER = Pattern(r" (later|earlier|sooner|back|forward|late|early)\b")
-_STARTING = Pattern(r"\b(?:start(?:s|ing)?|begins?|running|it|meet|be|is)(?: about)? $")
+_STARTING = Pattern(r"\b(?:start(?:s|ing)?|begins?|it|meet|is)(?: about)? $|(?:^|\n)(?:maybe )?$")
+_THE_EVENT = Pattern(r" (?:(?:it|this|that|things|us|everything) )?$|.*(?:\d|day|tomorrow)")
+_SOMEONE = Pattern("(?:我(?!们)|[你您他她]|大家|各位)[^,。]{0,3}$")
 _BY_CHINESE = Pattern(
     r"(?:(推迟|延迟|延后|延期|顺延|推后|延误|晚点|[往向]后[推挪延移]|后[推移]|[推晚迟])"
     r"|(?<![请需议必得])(?:提前|提早|[往向]前[提挪移]))了?个?$"
 )
 _ONLY_THE_START = Pattern(r" ?(?:$|[,.。!?;\n了吧哈啊吗]|开|举行|进行|出发|起飞|上课|到\d|到.点)")
 _A_LITTLE = Bilingual(
-    "delayed|running late|pushed back|moved up|moved back|brought forward",
-    "推迟|延后|延迟|延误|往后[推挪]|提前了",
+    "delayed(?= ?[,.!\n]|$| a (?:bit|little))|pushed back|moved up|moved back|brought forward",
+    "(?:推迟|延后|延迟|延误|往后[推挪])(?=[了一点些,。!\n]|$)|提前了",
 )
 
 
@@ -59,12 +65,6 @@ class Move(NamedTuple):
     sure: bool = True
     after: "Move | None" = None
     """The move to the time that `by` counts from."""
-
-
-def speaks_of_moving(folded: str, signs: set[str]) -> bool:
-    return not _CUES.isdisjoint(signs) or (
-        not folded.isascii() and any(cue in folded for cue in "改挪推延提调换")
-    )
 
 
 def move_in(live: str, signs: set[str], parts: list[Part]) -> Move | None:
@@ -95,6 +95,8 @@ def counter_in(live: str, signs: set[str], parts: list[Part]) -> Move | None:
         return None
     if found := [f for f in _COUNTER.every(live, signs) if line <= f.start() < parts[-1].start]:
         return Move(*found[-1].span(), sure=False)
+    if PREFERRED.match(live, parts[-1].end):
+        return Move(line, line, sure=False)
     if len(live) - line > 40:
         return None
     rest = blanked(live, [(part.start, part.end) for part in parts])[line:]
@@ -158,9 +160,14 @@ def _shift(live: str, length: Part) -> Move | None:
     if chinese := _BY_CHINESE.before(live, length.start, 8):
         if not (chinese[1] or _ONLY_THE_START.match(live, length.end)):
             return None
+        if chinese[1] in (None, "晚", "迟") and _SOMEONE.before(live, chinese.start()):
+            return None
         by = length.length if chinese[1] else -length.length
         return Move(chinese.start(), length.end, by, sure=chinese[1] not in ("晚", "迟"))
     before, after = _BY.before(live, length.start, 80), _WAY_AFTER.match(live, length.end)
+    what = (before and before["what"]) or " "
+    if not (_THE_EVENT.match(what) or OCCASION.search(what, signs_in(what))):
+        return None
     verb = before["verb"] if before else ""
     way = after[1] if after else (before and before["way"]) or ""
     if verb.startswith(("push", "postpone", "delay", "bump")):
@@ -172,5 +179,6 @@ def _shift(live: str, length: Part) -> Move | None:
     earlier = way in ("up", "forward", "ahead", "earlier", "sooner", "early")
     # People disagree on which way "move it forward" goes.
     unclear = way in ("", "late", "ahead") or (way == "forward" and verb not in _ALSO_OF_THINGS)
+    unclear |= not before[0].strip()
     end = after.end() if after else length.end
     return Move(before.start(), end, -length.length if earlier else length.length, not unclear)

@@ -1,12 +1,14 @@
 """From the text of a window to the messages in it, each with the actions that it asks for."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from deskstream.agents.actions.rules import noise, places, replies, snippets
 from deskstream.agents.actions.rules.appointments import appointment
+from deskstream.agents.actions.rules.changes import Change, change_of
 from deskstream.agents.actions.rules.cues import has_cue
 from deskstream.agents.actions.rules.layout import FIELDS, MAX_SENTENCE, Page, Sentence
-from deskstream.agents.actions.rules.moves import is_filler
+from deskstream.agents.actions.rules.moves import PREFERRED, is_filler
 from deskstream.agents.actions.rules.occasions import GATHERING, OCCASION
 from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, fold, signs_in
 from deskstream.agents.actions.rules.said import Said, read
@@ -15,6 +17,7 @@ from deskstream.agents.actions.rules.todos import has_deadline, todo
 from deskstream.schemas.actions import CALENDAR, MAX_ACTIONS, MAX_TEXT, TODO, VAGUE, Draft, Message
 
 MAX_MESSAGES = 300
+MAX_CHANGES = 20
 _FIELD = Pattern(rf"(?:{FIELDS}) ?:")
 _PERSONAL = Bilingual(
     "i|i'm|i'll|me|my|we|we're|we'll|us|our|you|your|let's|lets|please|remember|forget",
@@ -22,28 +25,40 @@ _PERSONAL = Bilingual(
 )
 _IMPERATIVE = Pattern(r"(?:meet|join|come|see|submit|send) ")
 _IT = Pattern(
-    r"(?:\b(?:it|that|this|s|is|has|been|got|was|we|i|ve|re|can|could|let|will|ll|be|sorry|ok)\b"
+    r"(?:\b(?:it|that|this|s|is|has|been|got|was|we|i|ve|re|can|could|let|will|ll|be|do|sorry|ok)\b"
     r"|时间|我们|咱们|能不能|抱歉|[会的要得再先那改能]|[^\w\u4e00-\u9fff]){0,40}"
 )
+_THE_DEADLINE = Pattern("(?:the )?(?:deadline|due date|ddl)|截止")
 _QUOTE = Pattern(r"[\"“”「」]|(?<![a-z])'[a-z\u4e00-\u9fff]")
+
+
+class Reading(NamedTuple):
+    messages: list[Message]
+    changes: list[Change]
 
 
 def messages_in(text: str, now: datetime, locale: str, *, strict: bool = False) -> list[Message]:
     """`strict` is for documents, web pages and terminals, where little is meant for the reader."""
+    return reading_of(text, now, locale, strict=strict).messages
+
+
+def reading_of(text: str, now: datetime, locale: str, *, strict: bool = False) -> Reading:
     try:
-        return _messages(text[:MAX_TEXT], Context(now, locale), strict)
+        return _reading(text[:MAX_TEXT], Context(now, locale), strict)
     except (OverflowError, ValueError):  # a header or a time beyond the calendar's ends
-        return []
+        return Reading([], [])
 
 
-def _messages(text: str, context: Context, strict: bool) -> list[Message]:
+def _reading(text: str, context: Context, strict: bool) -> Reading:
     folded = fold(text)
     if not has_cue(folded, strict=strict):
-        return []
+        return Reading([], [])
     page = Page(text, folded, context)
     found: list[tuple[Said, list[Draft]]] = []
     strict = strict or _is_a_document(page)
-    for said in _things_said(page, context, strict):
+    things = _things_said(page, context, strict)
+    changes = [] if strict else [said for said in things if said.cancels or said.moves]
+    for said in things:
         if found and _amends(said, *found[-1]):
             earlier, _ = found.pop()
             if said.cancels and not said.when:
@@ -52,10 +67,11 @@ def _messages(text: str, context: Context, strict: bool) -> list[Message]:
         drafts = _drafts(said, strict)
         if drafts or (not strict and _is_promising(said)):
             found.append((said, drafts))
-    return [
+    messages = [
         Message(*page.origin(said.sentence.start, said.sentence.end), drafts, said.sentence.said_at)
         for said, drafts in found
     ]
+    return Reading(messages, [change_of(said) for said in changes[-MAX_CHANGES:]])
 
 
 def _is_a_document(page: Page) -> bool:
@@ -133,7 +149,8 @@ def _belong_together(first: Said, second: Said) -> bool:
             and has_deadline(second)
             and bool(todo(first, strict=False))
         )
-    if OCCASION.search(second.live, second.signs) or todo(second, strict=False):
+    # 明天上午有空吗? names no event of its own, so the next sentence may.
+    if (occasion and OCCASION.search(second.live, second.signs)) or todo(second, strict=False):
         return False
     rest = second.timeless.replace("\0", "")
     if second.when:
@@ -147,8 +164,12 @@ def _amends(said: Said, earlier: Said, drafts: list[Draft]) -> bool:
     if not (said.cancels or said.moves or counters):
         return False
     near = said.sentence.paragraph - earlier.sentence.paragraph <= 4
-    if not (near and drafts and drafts[0].type == CALENDAR and earlier.when):
+    if not (near and drafts and earlier.when):
         return False
+    if drafts[0].type != CALENDAR:
+        short = said.sentence.end - earlier.sentence.start <= MAX_SENTENCE
+        deadline = _THE_DEADLINE.match(said.live) and "due_time" in drafts[0].slots
+        return bool(short and deadline and said.moves and said.moves.by is not None)
     if said.sentence.end - earlier.sentence.start > MAX_SENTENCE:
         return False
     if counters:
@@ -173,7 +194,13 @@ def _counters(said: Said, earlier: Said) -> bool:
     """Whether it is little but another time. One that agrees, as "3pm works" does, is not."""
     if not (said.counters and said.when and earlier.when):
         return False
-    if not is_filler(said.timeless[said.counters.end :]):
+    rest = said.timeless[said.counters.end :]
+    lead = said.live[said.counters.start : said.counters.end]
+    proposed = lead not in ("", "actually", "还是") and rest.lstrip().startswith("\0")
+    if not (is_filler(rest) or proposed or PREFERRED.match(said.live, said.parts[-1].end)):
+        return False
+    named = OCCASION.search(said.timeless, said.signs)
+    if (named and named[0] not in earlier.folded) or has_deadline(said):
         return False
     new, old = said.when.start, earlier.when.start
     other_day = any(part.day for part in said.parts) and new.date() != old.date()

@@ -101,7 +101,7 @@ def _clock(found: Found, context: Context) -> Part | None:
         return None
     if _NOT_HOURS.match(text, found.end(2)):
         return None
-    minute = {"半": 30, "一刻": 15, "三刻": 45, "": 0}.get(minutes)
+    minute = {"半": 30, "一刻": 15, "三刻": 45, "1刻": 15, "3刻": 45, "": 0}.get(minutes)
     return parts.clock(number(written), number(minutes) if minute is None else minute)
 
 
@@ -147,9 +147,14 @@ RULES: Table = [
         ),
     ),
     (
+        "午",
+        r"(?<![说证表聪文小如至])([今明])(?=[上下中]午)",
+        lambda found, context: parts.days_ahead(context, _DAYS[found[1]]),
+    ),
+    (
         "周 期 拜",
         rf"(下下|上上|(?<!一)下|(?<![晚早马线加])上|这|本|每)?个?{_WEEK}(?:的?{_WEEK})?"
-        r"([一二三四五六日天]|[1-7](?![\d:点]))(?!(?<=一)[起下直定次些]|(?<=天)[气天])",
+        r"([一二三四五六日天]|[1-7](?![\d:点]))(?!(?<=一)(?:[起直定次些]|下(?!午))|(?<=天)[气天])",
         _weekday,
     ),
     (
@@ -157,6 +162,11 @@ RULES: Table = [
         rf"(?:(\d{{4}}|二[〇零][〇零一二三四五六七八九]{{2}}|[今明去]) ?年 ?)?(?<!\d)({_NUMBER}) ?月 ?({_NUMBER})(?!\d) ?[日号]?"
         rf"(?:{_TO}({_NUMBER})[日号])?",
         _date,
+    ),
+    (
+        "-",
+        r"(?<![\w.-])(?<!\d:)(0[1-9]|1[0-2])-([0-3]\d)(?= \d\d?:\d\d)",
+        lambda found, context: parts.on_date(context, None, int(found[1]), int(found[2])),
     ),
     (
         "号 日",
@@ -178,7 +188,7 @@ RULES: Table = [
     ),
     (
         "点 时",
-        rf"(?<![\d.])({_NUMBER}) ?(点|时(?![间候期]))(?:钟|整|(半|[一三]刻)"
+        rf"(?<![\d.])({_NUMBER}) ?(点|时(?![间候期]))(?:钟|整|(半|[一三13]刻)"
         rf"|((?:\d\d|零.|[二三四五]?十[一二三四五六七八九]?|\d(?=分))(?![\d楼号层])"
         r"(?:(?<!一)|(?!起)))分?)?",
         _clock,

@@ -267,8 +267,9 @@ RULES: Table = [
         _clock,
     ),
     (
-        "or instead",
-        rf"(?=\d){_ALONE}(?P<hour>1[0-2]|[1-9])(?= or \d\d?\?| instead\b){_NO_HALF}{_NO_MINUTE}",
+        "or instead better",
+        rf"(?=\d){_ALONE}(?P<hour>1[0-2]|[1-9])(?= or \d\d?\?| instead\b| (?:works|is) better)"
+        rf"{_NO_HALF}{_NO_MINUTE}",
         _clock,
     ),
     (
