@@ -28,8 +28,9 @@ REPEATED = [
     *("1", "1 ", "1:", "1/", "1-", "a", " ", "\n", ".", "?", "(", "\0", "at ", "A ", "1 A "),
     *("at 3 ", "3pm ", "may 1 ", "monday ", "Today\n", "please ", "can you ", "code ", "www."),
     *("http://a.b/", "move ", "meet at 3pm. ", "lunch\nWhen: 3pm\n", "call at 3\nmoved to 4pm\n"),
-    *("push an hour ", "call at 3\nhow about 4?\n", "call at 3\ncancelled\n", "1 or ", "推迟一小时"),
+    *("push an hour ", "call at 3\nhow about 4?\n", "call at 3\ncancelled\n", "1 or "),
     *(
+        "推迟一小时",
         "一",
         "十",
         "点",

@@ -45,7 +45,8 @@ def change_of(said: Said) -> Change:
     for start, end in reversed(clauses):
         own = blanked(rest, [(0, start), (end, len(rest))])
         if occasion := OCCASION.search(own, said.signs):
-            since, name = start, own[slice(*event_name(own, occasion, chinese=not occasion[0].isascii()))]
+            span = event_name(own, occasion, chinese=not occasion[0].isascii())
+            since, name = start, own[slice(*span)]
             break
     parts = [part for part in said.parts if since <= part.start < until]
     periods = [part.period for part in parts if part.period]

@@ -18,7 +18,8 @@ _ALONE = _DAYS | _words(
     "noon midday midnight lunchtime sometime oclock pm please pls plz kindly remind remember forget"
     " todo ll ill gotta lmk wdyt thoughts buy renew pay navigate directions heading headed meet"
     " address location venue www http https cancelled canceled cancel cancelling canceling scratch"
-    " nevermind nvm postponed delayed code passcode password voucher coupon confirmation u wanna lets due"
+    " nevermind nvm postponed delayed code passcode password voucher coupon"
+    " confirmation u wanna lets due"
     " deadline reminder self grab applications registration"
 )
 _WITH_A_NUMBER = STREET_WORDS | _words(

@@ -35,7 +35,8 @@ PREFERRED = Pattern(
 )
 _FILLER = Pattern(
     r"\b(?:at|on|or|ok|okay|no|oh|hmm|sorry|maybe|then|instead|works?|is|would|be|better|for|me"
-    r"|please|i|meant?)\b|可以|怎么样|如何|抱歉|不好意思|我们|咱们|[那就吧吗呢行好不嘛啊]|[^\w\u4e00-\u9fff]"
+    r"|please|i|meant?)\b|可以|怎么样|如何|抱歉|不好意思|我们|咱们"
+    r"|[那就吧吗呢行好不嘛啊]|[^\w\u4e00-\u9fff]"
 )
 _BY = Pattern(
     rf"\b(?:(?P<verb>{'|'.join(MOVING_WORDS.split())})\b(?P<what>[^.,;!?\n]{{0,50}}? )??"

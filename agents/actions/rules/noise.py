@@ -38,7 +38,8 @@ REPORTED = Bilingual(
 CANCELLED = Bilingual(
     r"cancelled|canceled|cancelling|canceling|called off|scratch that|never mind|nevermind|nvm"
     r"|off(?:(?<=is off)|(?<='s off)|(?<=are off))(?! (?:to|on|until))"
-    r"|not happening|no longer(?= (?:happening|on|needed|meeting|going|taking|having))|postponed(?! to| until| till)|rain check|skipping"
+    r"|not happening|no longer(?= (?:happening|on|needed|meeting|going|taking|having))"
+    r"|postponed(?! to| until| till)|rain check|skipping"
     r"|cancel(?= (?:our|today|tomorrow|tonight|lunch|dinner|that|\w{3,6}day))|skip(?<=s skip)",
     "(?<![需可要])取消(?!请|预约请)|不[开办去聚用上]了|不[开办去聚用上来][^,。]{1,3}了|作废|算了吧"
     "|改期(?![到至为])"

@@ -72,7 +72,8 @@ def read(page: Page, sentence: Sentence, context: Context) -> Said | None:
     mentions_cancelling = noise.CANCELLED.search(live, signs)
     cancels = bool(mentions_cancelling) and not (move and move.by) and noise.calls_off(live, signs)
     if mentions_cancelling or noise.DECLINED.search(live, signs) or noise.PAST.search(live, signs):
-        live = blanked(live, _dead_clauses(live, parts, move.end if move and move.by != timedelta() else -1))
+        moved_at = move.end if move and move.by != timedelta() else -1
+        live = blanked(live, _dead_clauses(live, parts, moved_at))
     holding = [part for part in parts if live[part.start] != "\0"]
     if move and move.by is None and not any(part.start >= move.end for part in holding):
         move = None

@@ -18,7 +18,8 @@ _STOP_WORDS = (
 _STOP = frozenset(_STOP_WORDS.split())
 _WORD_BEFORE = Pattern(r"(?<![\w'&:-])([\w'&][\w'&-]{0,24}) $")
 _MORE_NOUNS = Pattern(
-    r"(?:(?:'s)? (?:meeting|call|session|class|party|appointment|appt|review|dinner|lunch|drinks|interview"
+    r"(?:(?:'s)? (?:meeting|call|session|class|party|appointment|appt|review"
+    r"|dinner|lunch|drinks|interview"
     r"|night|sync|lesson|visit|checkup|check-up"
     r"|practice)\b){0,2}"
 )
@@ -27,7 +28,8 @@ _COMPANY = Pattern(r" (?:with|w/|about|re|to(?= [a-z]+ (?:departs|leaves))) (?:t
 _WORD = Pattern(r"[a-z\d][\w'&-]{0,24}\b(?:(?<=\bdr)\.)? ?")
 _CHINESE_BREAK = Pattern(r"[\0,。!?;:\n【】()、~]")
 _CHINESE_LEAD = Pattern(
-    r"(?:[ 的在于是]|那就?|我们|咱们|你们|大家|各位|[我咱你您请]|左右|[之以]?前(?![端台往])|预[约订]的|已经?|原定|定于|记得|别忘了|要不要"
+    r"(?:[ 的在于是]|那就?|我们|咱们|你们|大家|各位|[我咱你您请]|左右|[之以]?前(?=[把交发给提完])"
+    r"|预[约订]的|已经?|原定|定于|记得|别忘了|要不要"
     r"|一起|准时|需?要|将|想|就|再|先|还"
     r"|预约(?=.)|安排了?|参加|召开|举[行办]|进行|有(?:一?[个场])?|去|来|约(?:个|了)?(?=..)"
     r"|找个?时间|抽空|约(?=个)|个|做(?=..)|开(?!会|题|发|学|幕|放|工)(?:一?个|一?下)?|全天){0,8}"
@@ -35,7 +37,8 @@ _CHINESE_LEAD = Pattern(
 _CHINESE_TAIL = Pattern(
     r"(?:[ 吧哈啊呀哦啦了吗呢的在于是]|[^\0-~\u4e00-\u9fff]|怎么样|好不好|行不行|可以|定|安排|时间"
     r"|将|举[行办]|召开|开始|一下|通知|如下"
-    r"|(?:改|挪|推迟|提前|调(?=[到至成为])|调整|延[期后迟]|顺延|往[前后][推挪提])[到至成为在]?|从|由){1,6}$"
+    r"|(?:改|挪|推迟|提前|调(?=[到至成为])|调整|延[期后迟]|顺延"
+    r"|往[前后][推挪提])[到至成为在]?|从|由){1,6}$"
 )
 _CHINESE_REMARK = Pattern("别忘|不要忘|记得|别迟到|[你您]|时间|将于|取消")
 _WHOLE_WORDS = {"的会": "会议", "个会": "开会", "个饭": "吃饭", "出发去": "出发"}

@@ -24,7 +24,8 @@ _NOT_TASKS = (
     "|for|with|and|all|need|been|being|use|enter|visit|follow|reschedule|mind|guess|bet|arrive|show"
 )
 _CHINESE_VERBS = (
-    "提(?![前早])|[贴倒洗浇喂关扔充退换约找问发交买订写改做填付缴还寄取拿带送查审签传转报催印修补回]|整理|准备"
+    "提(?![前早])|[贴倒洗浇喂关扔充退换约找问发交买订写改做填付缴还寄取拿带送查审签传转报催印修补回]"
+    "|整理|准备"
     "|完成|确认|更新|处理|联系"
     "|打电话"
     "|预约|看[一下看]|续|检|跟进|安排|通知|收|弄|搞|给"
@@ -73,7 +74,8 @@ _BEFORE_AN_EVENT = "(?:开?会|上课|出发|上班|放假|吃?饭|睡觉?)[之�
 _BY_CHINESE = Pattern(rf"\)? ?(?:左右)?(?:{_BEFORE_AN_EVENT}|[之以]?前(?![台往面端])|[之以]?内)")
 _BRACKETED_TIME = Pattern(r"\(\0{1,40}\)")
 _HANDING_OVER = Pattern(
-    r"[^\0,。!?]{0,12}\0{2,20}(?:[要得就先]|记得)?(?:[发交传寄还]?给|发)(?:我们?|[你您])(?:一下|吧)?(?:[,。!]|$)"
+    r"[^\0,。!?]{0,12}\0{2,20}(?:[要得就先]|记得)?(?:[发交传寄还]?给|发)(?:我们?|[你您])"
+    r"(?:一下|吧)?(?:[,。!]|$)"
 )
 _NEEDED = Pattern(r"\b(?:i |we )?(?:need|want|expect)s? (?=the|your|it|that|those|a )")
 _CLAUSE = Pattern(
