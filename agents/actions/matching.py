@@ -50,7 +50,9 @@ def is_known(seen: Seen, known: Iterable[Planned]) -> bool:
 def is_withdrawn(offer: Offer, plan: Planned) -> bool:
     """A cancelled event's card expires before its time."""
     action = offer.action
-    return action.type == CALENDAR and offer.expires < KINDS[CALENDAR].expires(action.slots, plan.at)
+    return action.type == CALENDAR and offer.expires < KINDS[CALENDAR].expires(
+        action.slots, plan.at
+    )
 
 
 def continued(seen: Seen, known: Iterable[Planned]) -> Planned | None:

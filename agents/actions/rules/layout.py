@@ -33,6 +33,8 @@ _BYLINE = Pattern(
     rf"(?P<name>(?:{_NAME})(?: \(.{{1,20}}\))?,? {{1,4}}(?:[·-] )?)??"
     rf"\[?(?P<day>{headers.DAY},? (?:at )?)?{headers.CLOCK}\]?(?: ?(?:✓+|read|已读|\(edited\)))?"
 )
+_STAMP_MARK = Pattern(r"[\d:天期周]")
+_DAY_WORD = Pattern(r"(?:on )?[-—─ ]{0,20}(?:tod|yes|mon|tue|wed|thu|fri|sat|sun)")
 _END_STAMP = Pattern(rf"(?:(?<=[.!?。]) |  +){headers.CLOCK}(?: ?✓+)?$| \d\d?:\d\d(?: [ap]m)? ?✓+$")
 _LINKING_WORDS = "at the on by to in for and of a an with from is before next your our my until"
 _DANGLING = (*(f" {word}" for word in _LINKING_WORDS.split()), *",、在于到把和至")
@@ -41,7 +43,10 @@ _SPLIT_TIME = Pattern(
 )
 _NO_NOUN_YET = Pattern(r"\b(?:the|an?|my|your|our) (?:[a-z]{3,12}[^e]ed|latest|new|final)$")
 _DAY_FIRST = Pattern(rf"(?:{WEEKDAY}|{MONTH})\b")
-_SENTENCE_END = Pattern(r"[。！？][。！？”]{0,8}|\. {1,4}(?=[^ a-z\d])|[!?] {1,4}")
+_SENTENCE_END = Pattern(
+    # One set of first characters lets the search skip ahead.
+    r"[。！？.!?](?:(?<=[。！？])[。！？”]{0,8}|(?<=\.) {1,4}(?=[^ a-z\d])|(?<=[!?]) {1,4})"
+)
 _ABBREVIATION = Pattern(
     r"\b(?:dr|mrs?|ms|prof|st|ave|rd|rm|no|vs|e\.g|i\.e|[ap]\.m|mon|tues?|wed|thu|thurs|fri|sat)$"
 )
@@ -126,8 +131,14 @@ class Page:
             if not body:
                 continue
             written = self.source[origin + skip : origin + skip + len(body)]
-            wrapped = bool(previous) and not skip and (
-                continues or _wraps(previous, written) or _ends_the_sentence(pieces[-1], written)
+            wrapped = (
+                bool(previous)
+                and not skip
+                and (
+                    continues
+                    or _wraps(previous, written)
+                    or _ends_the_sentence(pieces[-1], written)
+                )
             )
             joint = "\n" if not wrapped else " " if (previous[-1] + body[0]).isascii() else ""
             pieces += [joint, written]
@@ -141,6 +152,8 @@ class Page:
         return "".join(pieces)
 
     def _header(self, line: str, origin: int, *, in_mail: bool) -> tuple[bool, datetime | None]:
+        if not (_STAMP_MARK.search(line) or _DAY_WORD.match(line)):
+            return False, None
         if words := headers.dating(line, in_mail=in_mail):
             dated = headers.written_at(words, self._context)
             return bool(dated), dated
@@ -184,7 +197,10 @@ def _ends_the_sentence(previous: str, line: str) -> bool:
         line[0].islower()
         and previous[-1].isalnum()
         and len(previous) >= 20
-        and ((previous[0].isupper() and line[-1] in ".?!") or bool(_NO_NOUN_YET.search(previous[-30:])))
+        and (
+            (previous[0].isupper() and line[-1] in ".?!")
+            or bool(_NO_NOUN_YET.search(previous[-30:]))
+        )
         and "://" not in previous
         and "://" not in line[:8]
     )

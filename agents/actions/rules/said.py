@@ -85,7 +85,19 @@ def read(page: Page, sentence: Sentence, context: Context) -> Said | None:
         when = _when(parts, holding, counter or move, live, context)
     timeless = blanked(live, [(part.start, part.end) for part in parts])
     return Said(
-        page, sentence, text, folded, live, timeless, signs, parts, when, links, cancels, move, counter
+        page,
+        sentence,
+        text,
+        folded,
+        live,
+        timeless,
+        signs,
+        parts,
+        when,
+        links,
+        cancels,
+        move,
+        counter,
     )
 
 

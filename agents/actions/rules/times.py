@@ -135,7 +135,9 @@ def _resolve(parts: list[Part], folded: str, context: Context) -> When | None:
 def _offers_a_choice(parts: list[Part], folded: str) -> bool:
     """As in "at 12 or 1", whose second half is too bare to be a part."""
     return any(mark in folded for mark in (" or ", "/", "或", "还是")) and any(
-        _OR.match(folded, part.end) for part in parts if part.kind in ("day", "clock", "offset", "period")
+        _OR.match(folded, part.end)
+        for part in parts
+        if part.kind in ("day", "clock", "offset", "period")
     )
 
 

@@ -236,7 +236,11 @@ RULES: Table = [
         r"(?P<half>[ap])(?:m\b|\.m\b\.?|(?<=\d[ap])\b)",
         _clock,
     ),
-    (":", rf"(?<![\d.])(?<!\d:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::00)?(?!\d|[:.]\d){_NO_HALF}", _clock),
+    (
+        ":",
+        rf"(?<![\d.])(?<!\d:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::00)?(?!\d|[:.]\d){_NO_HALF}",
+        _clock,
+    ),
     (
         ". h",
         r"(?<![\w.$£€])(?P<hour>[01]\d|2[0-3])[.h](?P<minute>[0-5][05])"
@@ -251,7 +255,8 @@ RULES: Table = [
     ("clock oclock", rf"\b(?P<hour>{_HOUR}) ?o'?clock{_NO_HALF}{_NO_MINUTE}", _clock),
     (
         f"0 {_HOUR_WORDS}",
-        rf"\b(?=[\dotfsen])(?:(?<=\bat )|(?<=@)|(?<=@ )|(?<=\baround )|(?<=\bby )|(?<=\bbefore )|"
+        rf"(?<=[ @])(?={_HOUR})"
+        r"(?:(?<=\bat )|(?<=@)|(?<=@ )|(?<=\baround )|(?<=\bby )|(?<=\bbefore )|"
         rf"(?<=\buntil )"
         r"|(?<=day )|(?<=day, )|(?<=tomorrow )|(?<=tonight )|(?<=\bsay )|(?<=how about )|"
         r"(?<=what about )|(?<=we do )|(?<='t do )|(?<='s do )|(?<=you do )|(?<=actually )|"

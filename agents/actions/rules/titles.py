@@ -85,7 +85,11 @@ def event_title(
     elif not gathering and (segments := list(_SEGMENT.finditer(rest))):
         # In 师傅明天上门修空调, who comes is before the time and what for is after it.
         after = [s for s in segments if rest[: s.start()].endswith("\0") and len(s[0]) > 2]
-        span = _chinese_phrase(rest, (after or segments)[0]) if chinese else _trimmed(rest, segments[0])
+        span = (
+            _chinese_phrase(rest, (after or segments)[0])
+            if chinese
+            else _trimmed(rest, segments[0])
+        )
         confidence = GUESS
     title = said.text[slice(*span)].strip(" @") if span else ""
     title = _WHOLE_WORDS.get(fold(title), title)

@@ -175,7 +175,8 @@ def _task_start(said: Said, timeless: str, *, deadline: bool) -> tuple[int | Non
                 ) else 0.6
         elif _acts_on(timeless, found.end(), occasion.start() if occasion else len(timeless)):
             return found.end() - found[0].endswith("把"), 0.85
-    lead = len(timeless) - len(timeless[opening_end(timeless) :].lstrip("\0 ,"))
+    opening = opening_end(timeless)
+    lead = len(timeless) - len(timeless[opening:].lstrip("\0 ,"))
     if deadline:
         if found := _NEEDED.search(timeless):
             return found.end(), 0.75
@@ -185,7 +186,7 @@ def _task_start(said: Said, timeless: str, *, deadline: bool) -> tuple[int | Non
             return lead, 0.8
         if not (OCCASION.search(timeless, said.signs) or GATHERING.search(timeless, said.signs)):
             return lead, 0.6
-    elif _HANDING_OVER.match(timeless, opening_end(timeless)):
+    elif chinese and said.when and _HANDING_OVER.match(timeless, opening):
         return lead, 0.75
     elif (said.when and not said.when.has_clock and _PHONING.match(timeless, lead)) or (
         not occasion
