@@ -5,8 +5,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from bench.actions import NOW, as_captured, rows, score
 from deskstream.agents.actions.rules.parser import messages_in
 from deskstream.agents.actions.rules.times import time_in
+from deskstream.agents.directory import edited
 from deskstream.schemas.actions import (
     CALENDAR,
     COPY,
@@ -19,6 +21,8 @@ from deskstream.schemas.actions import (
     VAGUE,
     Draft,
 )
+from deskstream.schemas.directory import Directory, Entry, Task
+from deskstream.schemas.events import DirectoryEdit
 from deskstream.streams.redaction import redact
 
 NEW_YORK = ZoneInfo("America/New_York")
@@ -82,6 +86,18 @@ EVENTS = table("""
     我们明天下 // 午两点开组会 | 组会 | 03-05T14:00
     明天2pm在Zoom开weekly meeting | weekly meeting | 03-05T14:00
     北京时间3月10日上午9点答辩 | 答辩 | 03-09T21:00
+    Tomorrow at 15:00: dentist | Dentist | 03-05T15:00
+    Friday at 3: dentist | Dentist | 03-06T15:00
+    Doctor's appointment tomorrow at 3pm | Doctor's appointment | 03-05T15:00
+    Doctor Patel will see you tomorrow at 3pm | Doctor Patel | 03-05T15:00
+    Hi Tom, tomorrow at 3pm works | Meeting | 03-05T15:00
+    Hi Tom, // Tomorrow at 3pm in Room 4? | Meeting | 03-05T15:00
+    明天下午三点的会别忘了 | 会议 | 03-05T15:00
+    明天下午三点的会你来吗 | 会议 | 03-05T15:00
+    明天的高数课调到下午两点 | 高数课 | 03-05T14:00
+    您预约的洗牙时间为明天15:00 | 洗牙 | 03-05T15:00
+    师傅明天上午九点上门修空调 | 上门修空调 | 03-05T09:00
+    下週二上午十點半在會議室面試 | 面試 | 03-10T10:30
 """)
 
 
@@ -99,6 +115,18 @@ TODOS = table("""
     请于3月10日前提交开题报告 | 提交开题报告 | 03-10T23:59
     月底前把发票寄给我 | 把发票寄给我 | 03-31T23:59
     下班前把周报发群里 | 把周报发群里 | 03-04T18:00
+    小李，周五前把报告发给小王 | 把报告发给小王 | 03-06T23:59
+    明天开会前把报告发给小王 | 把报告发给小王 | 03-05T23:59
+    请在本周五（3月6日）前交报销单 | 交报销单 | 03-06T23:59
+    明天3点左右前交报销单 | 交报销单 | 03-05T15:00
+    提醒：周五前交报销单 | 交报销单 | 03-06T23:59
+    Report due Friday // The deadline is pushed back a week | Report | 03-13T23:59
+    方案明天给我 | 方案给我 | 03-05T23:59
+    王经理，报价单周五发我 | 报价单发我 | 03-06T23:59
+    Hi Tom, the report is due Friday | Report | 03-06T23:59
+    Hi Tom, can you send it by Friday? | Send it | 03-06T23:59
+    Could you send the updated // budget by Friday? | Send the updated budget | 03-06T23:59
+    Please review the quarterly // figures by Friday. | Review the quarterly figures | 03-06T23:59
 """)
 
 
@@ -119,6 +147,8 @@ OTHERS = table("""
     Your confirmation number is ABX42K | text | ABX42K
     取件码8-3-2041 | text | 8-3-2041
     How do I get to Pier 39? | destination_text | Pier 39
+    meet me at 221b baker street | destination_text | 221b baker street
+    come to 45 west 3rd st | destination_text | 45 west 3rd st
     地址是上海市徐汇区漕溪北路88号 | destination_text | 上海市徐汇区漕溪北路88号
     你觉得这版怎么样？ | reply_text | 收到，我看一下。
 """)
@@ -127,6 +157,29 @@ OTHERS = table("""
 @pytest.mark.parametrize(("text", "slot", "value"), OTHERS)
 def test_links_codes_places_and_replies(text: str, slot: str, value: str) -> None:
     assert [draft.slots for draft in drafts(text)] == [{slot: value}]
+
+
+@pytest.mark.parametrize("place", [" in R...", " in Ro…", " at Cafe Ro...", "，在新主楼B…"])
+def test_a_place_that_is_cut_short_is_left_out(place: str) -> None:
+    [draft] = drafts(f"Design review tomorrow at 2pm{place}")
+    assert "location_text" not in draft.slots
+
+
+@pytest.mark.parametrize(
+    ("old", "done", "new", "kept"),
+    [
+        ("2026-03-06 23:59", False, "2026-03-13 23:59", "2026-03-06 23:59"),
+        ("2026-03-13 23:59", False, "2026-03-06 23:59", "2026-03-06 23:59"),
+        ("2026-03-06", False, "2026-03-06 09:00", "2026-03-06 09:00"),
+        ("2026-03-06 23:59", True, "2026-03-13 23:59", "2026-03-13 23:59"),
+        ("2026-03-06 23:59", False, "", "2026-03-06 23:59"),
+        ("spring", False, "2026-03-13 23:59", "2026-03-13 23:59"),
+    ],
+)
+def test_a_to_do_keeps_its_earlier_open_due_date(old: str, done: bool, new: str, kept: str) -> None:
+    edit = DirectoryEdit(user="ada", at=WEDNESDAY, action="add", entry=Entry(name="Pay", due=new))
+    [task] = edited(Directory((Task(name="Pay", due=old, done=done),)), edit).tasks
+    assert (task.due, task.done) == (kept, False)
 
 
 NOTHING = table("""
@@ -144,6 +197,8 @@ NOTHING = table("""
     Please check your connection and try again
     Navigate to Settings > General
     Error code 5003
+    it is 2 miles down the road
+    we went to 3 different street markets
     快一点，这个方案有两点问题
     我今天开了一天的会
 """)
@@ -163,7 +218,8 @@ def test_nothing_redacted_is_offered(text: str) -> None:
     ("phrase", "lowest", "highest"),
     [
         ("2026-03-25 14:00", 0.8, 1),
-        ("明天下午", SURE, 0.79),
+        ("明天下午两点", SURE, 0.79),
+        ("明天下午", VAGUE, 0.69),
         ("next Friday 3pm", VAGUE, 0.69),
         ("tomorrow at 7", VAGUE, 0.69),
         ("9am", VAGUE, 0.69),
@@ -210,6 +266,23 @@ def test_strict_takes_only_what_is_plainly_personal() -> None:
         "www.a.example",
     ):
         assert messages_in(text, WEDNESDAY, "en-US", strict=True) == []
+
+
+def test_an_ordinary_day_gives_no_card() -> None:
+    screens = [row["text"] for row in rows("ordinary-day")]
+    found = [(s, m) for s in screens for m in messages_in(s, NOW, "en-US", strict=True)]
+    assert [text[m.start : m.end] for text, m in found if m.drafts] == []
+    assert [m.text for row in rows("ordinary-day") for m in as_captured(row) if m.drafts] == []
+
+
+def test_the_tune_split_is_read_right() -> None:
+    def is_missed(row: dict) -> bool:
+        counts, _ = score(row)
+        return any(
+            counts[k, "false"] or counts[k, "right"] < counts[k, "wanted"] for k, _ in counts
+        )
+
+    assert [row["text"] for row in rows("tune") if is_missed(row)] == []
 
 
 PIECES = sorted({word for row in EVENTS + TODOS + OTHERS for word in row[0].split()})

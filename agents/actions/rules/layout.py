@@ -33,14 +33,20 @@ _BYLINE = Pattern(
     rf"(?P<name>(?:{_NAME})(?: \(.{{1,20}}\))?,? {{1,4}}(?:[·-] )?)??"
     rf"\[?(?P<day>{headers.DAY},? (?:at )?)?{headers.CLOCK}\]?(?: ?(?:✓+|read|已读|\(edited\)))?"
 )
+_STAMP_MARK = Pattern(r"[\d:天期周]")
+_DAY_WORD = Pattern(r"(?:on )?[-—─ ]{0,20}(?:tod|yes|mon|tue|wed|thu|fri|sat|sun)")
 _END_STAMP = Pattern(rf"(?:(?<=[.!?。]) |  +){headers.CLOCK}(?: ?✓+)?$| \d\d?:\d\d(?: [ap]m)? ?✓+$")
 _LINKING_WORDS = "at the on by to in for and of a an with from is before next your our my until"
 _DANGLING = (*(f" {word}" for word in _LINKING_WORDS.split()), *",、在于到把和至")
 _SPLIT_TIME = Pattern(
     r"(?:[上下中][\n]午|[今明后]\n[天晚早]|[周期午]\n[\d一二两三四五六七八九十]|\n点)"
 )
+_NO_NOUN_YET = Pattern(r"\b(?:the|an?|my|your|our) (?:[a-z]{3,12}[^e]ed|latest|new|final)$")
 _DAY_FIRST = Pattern(rf"(?:{WEEKDAY}|{MONTH})\b")
-_SENTENCE_END = Pattern(r"[。！？][。！？”]{0,8}|\. {1,4}(?=[^ a-z\d])|[!?] {1,4}")
+_SENTENCE_END = Pattern(
+    # One set of first characters lets the search skip ahead.
+    r"[。！？.!?](?:(?<=[。！？])[。！？”]{0,8}|(?<=\.) {1,4}(?=[^ a-z\d])|(?<=[!?]) {1,4})"
+)
 _ABBREVIATION = Pattern(
     r"\b(?:dr|mrs?|ms|prof|st|ave|rd|rm|no|vs|e\.g|i\.e|[ap]\.m|mon|tues?|wed|thu|thurs|fri|sat)$"
 )
@@ -125,7 +131,15 @@ class Page:
             if not body:
                 continue
             written = self.source[origin + skip : origin + skip + len(body)]
-            wrapped = bool(previous) and not skip and (continues or _wraps(previous, written))
+            wrapped = (
+                bool(previous)
+                and not skip
+                and (
+                    continues
+                    or _wraps(previous, written)
+                    or _ends_the_sentence(pieces[-1], written)
+                )
+            )
             joint = "\n" if not wrapped else " " if (previous[-1] + body[0]).isascii() else ""
             pieces += [joint, written]
             start, size = size + len(joint), size + len(joint) + len(body)
@@ -138,6 +152,8 @@ class Page:
         return "".join(pieces)
 
     def _header(self, line: str, origin: int, *, in_mail: bool) -> tuple[bool, datetime | None]:
+        if not (_STAMP_MARK.search(line) or _DAY_WORD.match(line)):
+            return False, None
         if words := headers.dating(line, in_mail=in_mail):
             dated = headers.written_at(words, self._context)
             return bool(dated), dated
@@ -173,6 +189,21 @@ def _prefix(line: str) -> tuple[int, bool]:
     if found["name"] and (_is_a_topic(found["name"]) or found["name"].count(" ") > 1):
         return found.start("name"), bool(found["stamp"])
     return found.end(), bool(found["name"] or found["stamp"])
+
+
+def _ends_the_sentence(previous: str, line: str) -> bool:
+    """Someone who writes capitals and stops, and has not used the stop yet, is not done."""
+    return (
+        line[0].islower()
+        and previous[-1].isalnum()
+        and len(previous) >= 20
+        and (
+            (previous[0].isupper() and line[-1] in ".?!")
+            or bool(_NO_NOUN_YET.search(previous[-30:]))
+        )
+        and "://" not in previous
+        and "://" not in line[:8]
+    )
 
 
 def _wraps(previous: str, line: str) -> bool:
