@@ -274,7 +274,7 @@ def _set_up_logging() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S", level=logging.ERROR)
     logging.getLogger("deskstream").setLevel(logging.INFO)
     # These log every failed attempt, and we report the failure once ourselves.
-    for name in ("aiokafka", "clickhouse_connect", "urllib3"):
+    for name in ("aiokafka", "clickhouse_connect", "urllib3.connectionpool"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
 
 

@@ -149,7 +149,6 @@ class Run(ExitStack):
 
     def _undisturbed(self):
         alone = Deskstream(self._folder / "undisturbed")
-        alone.run("tasks", "import", alone.file("t.yaml", script.TASKS), "--team")
         alone.ingest([event for d in self._desktops for batch in d.batches for event in batch])
         self._wait((self._until - utc_now()).total_seconds() + 5)
         return verifier.measure(

@@ -7,6 +7,8 @@ import asyncio
 import re
 import sys
 import tempfile
+from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import chdb
@@ -15,19 +17,29 @@ from aiohttp import web
 from deskstream.infra.engine_config import engine_config
 
 TRANSPORT_OPTIONS = re.compile(r"query|database|param_|wait_end|client_protocol|.*http_")
+IDLE = defaultdict(list)
 
 
 def quoted(text):
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
-def execute(folder, options, body):
+def session(folder, setup):
+    """Opening one costs more than most queries, so they are used again."""
+    with suppress(IndexError):
+        return IDLE[setup].pop()
     connection = chdb.connect(folder)
+    for statement in setup:
+        connection.query(statement)
+    return connection
+
+
+def execute(folder, options, body):
+    names = [name for name in options if not TRANSPORT_OPTIONS.match(name)]
+    setup = (f"USE `{options['database']}`",) if options.get("database") else ()
+    setup += ("SET " + ", ".join(f"{n} = {quoted(options[n])}" for n in names),) * bool(names)
+    connection = session(folder, setup)
     try:
-        if database := options.get("database"):
-            connection.query(f"USE `{database}`")
-        if names := [name for name in options if not TRANSPORT_OPTIONS.match(name)]:
-            connection.query("SET " + ", ".join(f"{n} = {quoted(options[n])}" for n in names))
         request = options.get("query", "").encode() + b"\n" + body
         if insert := re.match(rb"\s*(INSERT INTO \S+) +FORMAT (\w+)\s", request):
             with tempfile.NamedTemporaryFile() as rows:
@@ -41,7 +53,7 @@ def execute(folder, options, body):
         values = {n.removeprefix("param_"): v for n, v in options.items() if n.startswith("param_")}
         return connection.query(sql, fmt[1] if fmt else "TabSeparated", params=values).bytes()
     finally:
-        connection.close()
+        IDLE[setup].append(connection)
 
 
 def serve(folder, port):
@@ -62,7 +74,8 @@ def serve(folder, port):
     app = web.Application(client_max_size=1 << 28)
     app.router.add_route("*", "/", answer)
     web.run_app(app, host="127.0.0.1", port=port, print=None, shutdown_timeout=1)
-    engine.close()
+    for connection in (*(one for idle in IDLE.values() for one in idle), engine):
+        connection.close()
 
 
 if __name__ == "__main__":
