@@ -30,9 +30,9 @@ from deskstream.streams.forgotten import ECHO, Forgotten, is_app
 from deskstream.streams.selection import literal
 from deskstream.streams.sink import Sink, table_of
 from deskstream.streams.windows.pending import TEXT_MEMORY, Range
+from deskstream.streams.windows.spans import union
 
 _OWN = "user = {user:String}"
-_OTHER_TABLES = ("zone_claims", "stored_model_calls", "replay_progress")
 _OBSERVED = "splitByChar('-', {})[1]"
 _UNFINISHED = """
     WITH ours AS (
@@ -56,8 +56,12 @@ class Eraser:
 
     def ranges(self, marker: Forget) -> list[Range]:
         """The time whose summaries must be written again."""
-        span = marker.start, marker.end + (0 if marker.app else ECHO + 1) * HOUR
-        hours = self._archive.hours(marker.user, span, self._apps(marker) if marker.app else None)
+        user, echo = marker.user, (ECHO + 1) * HOUR
+        if marker.app:
+            used = self._archive.hours(user, (marker.start, marker.end), self._apps(marker))
+            hours = union((start, max(end, min(end + echo, marker.at))) for start, end in used)
+        else:
+            hours = self._archive.hours(user, (marker.start, marker.end + echo))
         return [Range(start, end + TEXT_MEMORY, EPOCH, "correction") for start, end in hours]
 
     def retract(self, marker: Forget) -> list[Result]:
@@ -93,8 +97,8 @@ class Eraser:
     def _of_person(self, marker: Forget) -> dict[str, tuple[str, dict[str, Any]]]:
         self._apply_to_single_events(marker)
         until = literal(marker.end)
-        ever = dict.fromkeys((*_OTHER_TABLES, table_of(DeadLetter)), "1")
-        ever["zone_claims"] = f"hour < {until}"
+        ever = dict.fromkeys(("replay_progress", table_of(DeadLetter)), "1")
+        ever |= {"zone_claims": f"hour < {until}", "stored_model_calls": f"at < {until}"}
         ever |= dict.fromkeys(TABLES, f"start < {until}")
         later = f"parseDateTime64BestEffortOrZero(JSONExtractString(body, 'at'), 3) > {until}"
         ever["events"] += f" AND type NOT IN ('forget', 'revoked') AND NOT {later}"
@@ -141,10 +145,13 @@ class Eraser:
     def _apply_to_single_events(self, marker: Forget) -> list[int]:
         """Archives the pieces of spans that cross its ends, and returns the ids to delete."""
         user, start, end = marker.user, marker.start, marker.end
-        ends = [(start, start + TICK), (end - TICK, end + ECHO * HOUR)]
-        events = self._archive.events({user: ends}, (Focus, Idle, Description))[user]
+        ends = [(start, start + TICK), (end - TICK, end)]
+        events = self._archive.events({user: ends}, (Focus, Idle))[user]
+        events += self._archive.of(user, (start, end + ECHO * HOUR), Description)
         events += self._archive.of(user, (start, end), Label, Manual, DirectoryEdit)
-        kept = {event.id: event for event in Forgotten([marker]).kept(events)}
+        # An earlier marker's deletion may be under way, and its pieces must not be put back.
+        markers = self._archive.standing([user], Forget)[user]
+        kept = {event.id: event for event in Forgotten(markers).kept(events)}
         known = {event.id for event in events}
         self._archive.add([event for event in kept.values() if event.id not in known])
         return sorted(known - kept.keys())

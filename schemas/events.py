@@ -30,6 +30,15 @@ Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the window's pixels."""
 
 
+class Shown(Struct, frozen=True):
+    """What a prompt drew on. The reply may repeat any of it, and so is forgotten with it."""
+
+    start: Annotated[datetime, Meta(tz=True)]
+    end: Annotated[datetime, Meta(tz=True)]
+    apps: tuple[str, ...] = ()
+    """Empty if they are not known."""
+
+
 class Fact(Struct, tag_field="type", tag=str.lower, kw_only=True, omit_defaults=True, gc=False):
     user: Name
     id: int = 0
@@ -125,6 +134,8 @@ class DirectoryEdit(DirectoryEvent, tag="directory_edit", kw_only=True):
     parent: Annotated[str, Meta(max_length=200)] = ""
     """The task, if the entry is a subtask."""
     behavior: bool = False
+    shown: Shown | None = None
+    """If a model proposed the entry."""
 
 
 class Replay(Lasting, kw_only=True):
@@ -181,6 +192,7 @@ class Description(Lasting, kw_only=True):
     carried: bool = False
     """No call was made: the reply only repeats how the same work was named just before."""
     replay: str = ""
+    shown: Shown | None = None
 
 
 class Shared(Momentary, kw_only=True):

@@ -142,8 +142,12 @@ class Archive:
         return union((max(start, span[0]), min(end, span[1])) for start, end in found)
 
     def apps(self, user: str, span: Span) -> list[str]:
+        """Those that had the focus or gave text, as they are spelt."""
         where, parameters = condition({user: [span]}, _OVERLAPS)
-        sql = f"SELECT DISTINCT toJSONString({_APP}) FROM events WHERE {where or 0}"
+        sql = (
+            f"SELECT DISTINCT toJSONString({_APP}) AS app FROM events"
+            f" WHERE type IN ('focus', 'screen', 'shared') AND ({where or 0}) ORDER BY app"
+        )
         return self._store.documents(str, sql, parameters)
 
     def plan_histories(self, selection: Selection) -> dict[str, dict[str, list[PlanEvent]]]:

@@ -26,9 +26,10 @@ from deskstream.schemas.events import (
     Revoked,
     Screen,
     Shared,
+    Shown,
     TeamTasks,
 )
-from deskstream.schemas.fields import EPOCH, HOUR, LENGTH
+from deskstream.schemas.fields import EPOCH, HOUR, LENGTH, TICK
 from deskstream.streams.archive import stamp
 from deskstream.streams.catalogue import app_key
 
@@ -94,14 +95,19 @@ def _is_forgotten(event: Event, marker: Forget) -> bool:
         return marker.start <= event.at < marker.end and is_app(app, marker)
     if getattr(event, "at", EPOCH) > marker.at:
         return False
-    if isinstance(event, Description):
-        # For an app, the evidence shows which replies are stale. One under way could be any.
-        under_way = not marker.app or event.arrived > marker.arrived
-        reach = marker.end + ECHO * LENGTH[event.level]
-        return under_way and event.start < reach and marker.start < event.end
-    if isinstance(event, DirectoryEdit) and event.entry.proposed:
-        return marker.start <= event.at < marker.end + HOUR
+    if shown := _shown_to_model(event):
+        of_app = not shown.apps or any(is_app(app, marker) for app in shown.apps)
+        return of_app and shown.start < marker.end and marker.start < shown.end
     return marker.person
+
+
+def _shown_to_model(event: Event) -> Shown | None:
+    """None unless a model wrote the event."""
+    if isinstance(event, Description):
+        return event.shown or Shown(event.start - ECHO * LENGTH[event.level], event.end)
+    if isinstance(event, DirectoryEdit) and event.entry.proposed:
+        return event.shown or Shown(EPOCH, event.at + TICK)
+    return None
 
 
 def markers_file(settings: Settings) -> Path:

@@ -2,21 +2,23 @@
 
 import asyncio
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from deskstream.agents.choices import allows_model
 from deskstream.agents.directory import History
-from deskstream.agents.model.prompt import RECENT, question_about
+from deskstream.agents.model.prompt import question_about
 from deskstream.agents.model.prompt_log import log_prompt
 from deskstream.agents.summaries import evidence
 from deskstream.agents.summaries.classify import classifier_of
 from deskstream.infra.questions import Answer, Question, Subject, model_server
 from deskstream.infra.settings import Settings
 from deskstream.schemas.directory import Directory
-from deskstream.schemas.events import Call, Choices
+from deskstream.schemas.events import Call, Choices, Shown
 from deskstream.schemas.fields import LENGTH, LEVELS, utc_now
 from deskstream.schemas.results import SUMMARY_TYPES, Summary, Summary2min
 from deskstream.streams.archive import Archive
+from deskstream.streams.forgotten import ECHO
 from deskstream.streams.keyframes import says_little
 from deskstream.streams.sink import Sink
 
@@ -37,6 +39,10 @@ def subject_of(row: Summary) -> Subject:
     return Subject(row.user, f"summary.{row.level}", row.window_start, row.timezone)
 
 
+def _recalled_since(row: Summary) -> datetime:
+    return row.window_start - ECHO * LENGTH[row.level]
+
+
 class Asker:
     def __init__(self, settings: Settings, archive: Archive, sink: Sink) -> None:
         self._settings, self._archive, self._sink = settings, archive, sink
@@ -45,8 +51,7 @@ class Asker:
     def prepare(self, row: Summary, directory: Directory | None = None) -> Prepared:
         """Reads the store. With no `directory`, it takes the row's own, with later proposals."""
         start, end = row.window_start, row.window_end
-        since = start - RECENT * LENGTH[row.level]
-        earlier = self._sink.current(type(row), row.user, since, start)
+        earlier = self._sink.current(type(row), row.user, _recalled_since(row), start)
         if not isinstance(row, Summary2min):
             below = SUMMARY_TYPES[LEVELS[LEVELS.index(row.level) - 1]]
             shown = evidence.of_parent(row, self._sink.current(below, row.user, start, end))
@@ -58,6 +63,11 @@ class Asker:
         shown = evidence.of_window(row)
         question = question_about(row, shown, directory, earlier, self._images(row))
         return Prepared(question, shown, directory)
+
+    def shown(self, row: Summary) -> Shown:
+        """Reads the store."""
+        span = _recalled_since(row), row.window_end
+        return Shown(*span, tuple(self._archive.apps(row.user, span)))
 
     async def ask(
         self,

@@ -79,6 +79,7 @@ class Lane:
             model=terms.model,
             prompt_version=evidence.prompt_version(),
             replay=self._replay,
+            shown=await asyncio.to_thread(self._shared.asker.shown, row),
         )
         if not terms.model or (not self._replay and utc_now() - waiting.end > GIVE_UP_AFTER):
             description.error = "no model was to be had"
@@ -113,6 +114,8 @@ class Lane:
         waiting.answered = True
         reply = answer.reply or {}
         proposals = settle_names(self._user, reply.get("assignments", []), prepared.directory)
+        for proposal in proposals:
+            proposal.shown = description.shown
         description.reply, description.error = _text(answer.reply), answer.detail
         if isinstance(row, Summary2min):
             asked = Asked.from_reply(waiting.start, prepared.evidence, reply)

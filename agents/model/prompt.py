@@ -14,12 +14,12 @@ from deskstream.schemas.fields import PRIVATE
 from deskstream.schemas.replies import REPLY_TYPES
 from deskstream.schemas.results import Summary, Summary1h, Summary2min, Summary10min
 from deskstream.streams.catalogue import KIND_NAMED
+from deskstream.streams.forgotten import ECHO
 
 if TYPE_CHECKING:
     import jinja2
 
 TEXT_TOKENS = 220
-RECENT = 2
 
 
 class _Recent(NamedTuple):
@@ -57,7 +57,7 @@ def question_about(
         "proposed": list(_proposed(directory)),
         "catalogue": [name for name in KIND_NAMED if name != PRIVATE],
         "after_gap": isinstance(row, Summary2min) and row.after_gap,
-        "recent": [_recent(other) for other in earlier if other.active_seconds][-RECENT:],
+        "recent": [_recent(other) for other in earlier if other.active_seconds][-ECHO:],
         "first_seen": {
             (s.app, s.title, s.url): f"{s.start.astimezone(zone):%H:%M:%S}" for s in stretches[::-1]
         },

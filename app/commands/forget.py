@@ -61,9 +61,15 @@ def forget(
     when = f"from {since} to {until} ({zone})" if low > EARLIEST else "up to now"
     what = f"all that {f'{app} showed' if app else 'was recorded'} of {owner} {when}"
     agree(f"Forget {what}? It cannot be undone", yes)
+    marker.at = utc_now()  # a model may have been asked while the question stood
     _carry_out(settings, checked(marker))
     kafka = f". Kafka drops its own copy within {KEPT_DAYS} days" if settings.kafka else ""
     warn(f"Forgot {what}{kafka}")
+    if settings.membership and (own_store := settings.home / "clickhouse").exists():
+        warn(
+            f"What this desktop recorded before it joined is still in {own_store};"
+            " to be rid of it, delete that folder and any prompt-logs beside it"
+        )
 
 
 def _carry_out(settings: Settings, marker: Forget) -> None:

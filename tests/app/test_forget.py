@@ -16,6 +16,8 @@ from deskstream.streams.capture.control import Control
 from deskstream.streams.intake import to_event
 from tests.support.cli import Deskstream, eventually
 from tests.support.events import TASKS, at, chat, demo_days, focus, label, recent_hour, screen
+from tests.support.model_server import completion, prompt_of, valid_reply
+from tests.support.stages import LATER, Stages
 from tests.support.stored_text import holders_of
 
 BASE = recent_hour()
@@ -35,12 +37,24 @@ def period(start, end):
     return "--from", at(start, BASE).isoformat(), "--to", at(end, BASE).isoformat()
 
 
+def repeat_the_secret(request):
+    """From the window's own text or a recalled summary, though not from the proposed names."""
+    reply, prompt = valid_reply(request), prompt_of(request).replace(f"Project {SECRET}", "")
+    if SECRET in prompt:
+        reply |= {name: SECRET for name in ("core_action", "task_chain") if name in reply}
+    if f"{SECRET} deal" in prompt:
+        for assignment in reply.get("assignments", ()):
+            assignment["category_name"] = f"Project {SECRET}"
+    return completion(reply)
+
+
 @pytest.mark.parametrize(
     ("what", "left"),
     [(period(9, 21), 1080), (("--app", "slack"), 1200), (("--person", "me"), 0), (("--all",), 0)],
 )
 def test_forgotten_text_leaves_every_file_and_never_returns(deskstream, model, what, left):
     model.serve(deskstream)
+    model.script = repeat_the_secret
     deskstream.ingest([*DAY, focus(0, 5, user="other", base=BASE)])
     Control(Settings(home=deskstream.home)).spool.put([to_event(dict(DAY[1]), FOREVER)])
     backup = deskstream.home.parent / "before.gz"
@@ -53,6 +67,8 @@ def test_forgotten_text_leaves_every_file_and_never_returns(deskstream, model, w
 
     assert not holders_of(SECRET, deskstream.home)
     assert not deskstream.value("SELECT count() FROM frames")
+    replies = "SELECT count() FROM summaries_2min WHERE user = 'me' AND method = 'model'"
+    assert bool(deskstream.value(replies)) == bool(left), "those from before it stay"
     deskstream.ingest(DAY)
     deskstream.run("restore", backup)
     deskstream.run("replay", "--model", "rules")
@@ -69,7 +85,8 @@ def test_forgotten_text_leaves_every_file_and_never_returns(deskstream, model, w
 def test_forget_while_up_runs_and_with_a_wrong_name(deskstream):
     with deskstream.running("up"):
         deskstream.ingest(DAY)
-        assert "it has Code, Slack" in deskstream.run("forget", "--app", "Slak", "--yes").stderr
+        for _ in range(2):
+            assert "has Code, Slack)" in deskstream.run("forget", "--app", "Slak", "--yes").stderr
         deskstream.run("forget", *period(5, 25), "--yes")
         assert deskstream.value(SECONDS) == 600
         hour = deskstream.lines("tail", "team.1h", "--no-follow")[-1]
@@ -77,6 +94,20 @@ def test_forget_while_up_runs_and_with_a_wrong_name(deskstream):
     assert not holders_of(SECRET, deskstream.home)
     for wrong in (), ("--all", "--last", "5"), ("--to", "today"), ("--person", "me", "--app", "x"):
         assert "give one of" in deskstream.run("forget", *wrong, "--yes", status=1).stderr
+
+
+def test_markers_that_wait_together_leave_no_piece_of_a_span(store):
+    stages, made = Stages(store), LATER.isoformat()
+    stages.deliver([focus(0, 60)])
+    halves = [focus(n, n + 30) | {"type": "forget", "at": made} for n in (0, 30)]
+    store.execute("SYSTEM STOP MERGES events")  # as when deleting takes a while
+    try:
+        stages.deliver(halves)
+        sql = f"SELECT count() FROM events WHERE user = '{stages.user}' AND type = 'focus'"
+        assert store.documents(int, sql) == [1]
+    finally:
+        store.execute("SYSTEM START MERGES events")
+    eventually(lambda: store.documents(int, sql) == [0])
 
 
 def test_frames_and_prompt_logs_expire_and_events_stay(deskstream):
