@@ -109,6 +109,9 @@ def ingest(
     ],
     user: Annotated[str | None, typer.Option(help="For lines that name none.")] = None,
     timezone: Annotated[str | None, typer.Option(help="For lines that name none.")] = None,
+    owner: Annotated[
+        str | None, typer.Option("--as", help="For all lines, whomever they name.")
+    ] = None,
 ) -> None:
     """Load events from files. Bad lines are named, and the rest are kept."""
     from deskstream.app.connect import wait_for_model
@@ -118,7 +121,10 @@ def ingest(
 
     settings = load_settings()
     zone = zone_named(timezone).key if timezone else settings.timezone or None
-    outcome = ingest_files(Importer(settings, user_of(user, settings), zone), files)
+    if user and owner:
+        raise Problem("give --user or --as, not both")
+    importer = Importer(settings, user_of(owner or user, settings), zone, rename=bool(owner))
+    outcome = ingest_files(importer, files)
     refused = f", refused {outcome.refused:,}" if outcome.refused else ""
     warn(f"{'Sent' if settings.kafka else 'Ingested'} {outcome.events:,} events{refused}")
     wait_for_model(settings)

@@ -7,7 +7,18 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from deskstream.schemas.actions import MAX_TEXT
-from deskstream.schemas.events import MAX_TITLE, Event, Focus, Frame, Screen, Shared
+from deskstream.schemas.events import (
+    MAX_TITLE,
+    Call,
+    Description,
+    DirectoryEdit,
+    Event,
+    Focus,
+    Frame,
+    PlanEvent,
+    Screen,
+    Shared,
+)
 from deskstream.schemas.fields import PRIVATE, Sends
 from deskstream.streams.catalogue import BROWSING, app_key, recognise
 from deskstream.streams.redaction import redact
@@ -27,7 +38,7 @@ _VAULT_PAGE = re.compile(
     rf"{_VAULTS}|password manager|密码管理|passwords\.google|about:logins", re.I
 )
 _HELD_BACK: dict[Sends, tuple[type, ...]] = {
-    "time": (Screen, Shared, Frame),
+    "time": (Screen, Shared, Frame, PlanEvent, Description, Call),
     "text": (Frame,),
     "images": (),
 }
@@ -71,8 +82,10 @@ class Privacy:
 
 
 def allowed_out(events: Iterable[Event], sends: Sends) -> Iterator[Event]:
-    """What may leave a desktop. With `time`, that is when each app had the focus, and no more."""
+    """What may leave a desktop. With `time`, nothing that a screen showed or that came of it."""
     for event in events:
+        if sends == "time" and isinstance(event, DirectoryEdit) and event.entry.proposed:
+            continue
         if sends == "time" and isinstance(event, Focus):
             yield replace(event, title="", url="")
         elif not isinstance(event, _HELD_BACK[sends]):

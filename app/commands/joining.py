@@ -87,9 +87,10 @@ def sharing(send: Send = None, model: Model = None, share: Share = None) -> None
     if send and not own:
         raise Problem("this desktop has joined no team, so there is nothing to choose with --send")
     if own and send:
+        more = list(LEAVES).index(send) > list(LEAVES).index(own.sends)
         # First, so that it holds even if the team cannot be told.
         (own := replace(own, sends=send)).save(team_folder(settings.home))
-        warn(f"This desktop now sends {send}" + ". Restart `up` for pictures" * (send == "images"))
+        warn(f"This desktop now sends {send}" + ". Restart `up`, so that it records that" * more)
     with connect_to_log(settings) as operations:
         old = operations.consent(user, user)
         new = Consent(old.model if model is None else model, old.share if share is None else share)

@@ -47,9 +47,8 @@ def replay(
     asker = settings.user
     with connect_to_agents(settings, live=False) as operations:
         operations.settle(asker)
-        request = ReplayRequest(
-            user, start, end, name_of("--model", model) if model else settings.model
-        )
+        default = "" if settings.membership else settings.model
+        request = ReplayRequest(user, start, end, name_of("--model", model) if model else default)
         plan = operations.plan_replay(asker, request)
         plan = [replace(part, budget=budget, server=model_server()) for part in plan]
         if dry_run or (plan[0].model not in ("", RULES) and not diff):

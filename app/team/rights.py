@@ -14,7 +14,10 @@ _ALWAYS = (*IMPORTABLE.values(), Choices, Refused)
 def check_member_may_send(sender: Sender, events: Iterable[Event]) -> None:
     for event in events:
         if event.user != sender.user:
-            raise Forbidden(f"this desktop is {sender.user}'s, and cannot write for {event.user}")
+            raise Forbidden(
+                f"this desktop is {sender.user}'s, and cannot write for {event.user};"
+                " `ingest --as` loads your own events from another name"
+            )
         if isinstance(event, Replay) and event.model not in ("", RULES):
             raise Forbidden("a replay with a model spends the team's tokens; ask its operator")
         if isinstance(event, Forget) and event.person:

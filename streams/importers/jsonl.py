@@ -31,6 +31,8 @@ class Importer:
     settings: Settings
     user: str
     timezone: str | None = None
+    rename: bool = False
+    """Every line is `user`'s, whomever it names."""
 
     def read(self, file: IO[bytes], name: str) -> Iterator[Event]:
         """Yields a `Refused` for each bad line."""
@@ -60,7 +62,7 @@ class Importer:
                         yield event
 
     def _completed(self, fields: dict[str, Any]) -> dict[str, Any]:
-        user = fields.get("user")
+        user = None if self.rename else fields.get("user")
         fields["user"] = (user.strip() if isinstance(user, str) else user) or self.user
         if fields.get("device") is None:
             fields["device"] = "imported"

@@ -21,7 +21,7 @@ from deskstream.schemas.fields import utc_now
 from deskstream.streams.archive import Archive, stamp
 from deskstream.streams.intake import to_event
 from tests.support.cli import eventually, stop
-from tests.support.events import MONDAY, chat, focus, idle, recent_hour, screen
+from tests.support.events import MONDAY, chat, focus, idle, recent_hour
 from tests.support.model_server import model_server, prompt_of
 from tests.support.servers import read_topic
 from tests.support.stored_text import holders_of
@@ -121,8 +121,12 @@ def test_a_model_sees_only_those_who_agreed(team):
     assert "keenfish" in prompts and "shyfish" not in prompts
 
 
-def test_joining_asks_and_time_only_keeps_titles_at_home(team, desktop):
+def test_joining_asks_and_time_only_keeps_titles_at_home(team, desktop, model):
     machine, (keyboard, terminal) = team.desktop(), pty.openpty()
+    model.serve(machine, "narwhal")  # every reply holds the model's name
+    said = chat(1, "Meet about narwhal tomorrow at 3pm", base=HOUR, timezone="UTC")
+    machine.ingest([focus(0, 2, title="narwhal", base=HOUR), said])
+    before = machine.lines("export")
     os.write(keyboard, b"everything\ntime\nn\ny\ny\n")
     shown = machine.run("join", team.invite("tim"), stdin=terminal).stdout
     assert "sends: time" in shown and "see your data: no" in shown and "summaries: yes" in shown
@@ -132,7 +136,10 @@ def test_joining_asks_and_time_only_keeps_titles_at_home(team, desktop):
     with machine.running("up", ready="Capture is recording"):
         assert machine.run("doctor").stdout.count("ok    ") >= 7
         time.sleep(3)  # a span takes two samples
-    machine.ingest([focus(0, 2, title="narwhal", user="tim"), screen(1, "narwhal", user="tim")])
+    assert "--as" in machine.ingest(before, status=1).stderr
+    machine.ingest(before, "--as", "tim")
+    eventually(lambda: machine.value(f"{SECONDS} WHERE device = 'laptop'") == 120)
+    assert "Replayed" in machine.run("replay").stderr, "its own model is not the team's"
     assert "no text leaves" in machine.run("actions", "add", "narwhal", status=1).stderr
 
     own = f"JSONExtractString(body, 'device') = '{membership_of(machine)['device']}'"
