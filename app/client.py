@@ -12,7 +12,7 @@ from urllib.parse import urlencode, urlsplit
 import msgspec
 
 from deskstream.app.tokens import feed_token
-from deskstream.infra.errors import Problem, Unavailable
+from deskstream.infra.errors import Forbidden, Problem, Unavailable
 from deskstream.infra.ports import LOOPBACK
 from deskstream.infra.team import Membership
 from deskstream.schemas.answers import (
@@ -37,6 +37,7 @@ from deskstream.schemas.events import Event, Replay
 CONNECT_SECONDS = 10
 ANSWER_SECONDS = 600
 RETRY_SECONDS = 3
+_PROBLEMS = {400: Problem, 401: Forbidden, 403: Forbidden, 413: Problem, 503: Unavailable}
 
 T = TypeVar("T")
 
@@ -137,8 +138,8 @@ class Client:
         while (reply := self._request(f"/api/{route}?{urlencode(query)}", body))[0] == 429:
             time.sleep(RETRY_SECONDS)
         status, answer = reply
-        if status in (400, 401, 403, 413, 503):
-            raise Problem(msgspec.json.decode(answer)["error"])
+        if status in _PROBLEMS:
+            raise _PROBLEMS[status](msgspec.json.decode(answer)["error"])
         if status >= 300:
             raise Problem(f"deskstream at {self._url} failed (HTTP {status}); see its log")
         return answer

@@ -70,7 +70,8 @@ def load(kind: type[T], folder: Path) -> T | None:
     except FileNotFoundError:
         return None
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise Problem(f"{file}: {error}") from None
+        fix = "delete it, and join again" if kind is Membership else "put your copy of it back"
+        raise Problem(f"{file} is damaged ({error}); {fix}") from None
 
 
 def leave(folder: Path) -> None:

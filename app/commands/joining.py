@@ -1,5 +1,6 @@
 """What a person does on their desktop: join a team, choose what it gets, and leave."""
 
+import contextlib
 import platform
 import shutil
 import sys
@@ -11,10 +12,10 @@ from msgspec.structs import asdict, replace
 from deskstream.app.commands.options import Yes, agree, group
 from deskstream.app.terminal import show, warn
 from deskstream.infra import team
-from deskstream.infra.errors import Problem, Unavailable
+from deskstream.infra.errors import Forbidden, Problem
 from deskstream.infra.records import KEPT_DAYS
-from deskstream.infra.settings import Settings, load_settings, team_folder
-from deskstream.schemas.answers import Consent, JoinRequest
+from deskstream.infra.settings import load_settings, team_folder
+from deskstream.schemas.answers import Consent, Invitation, JoinRequest
 from deskstream.schemas.events import Choices, Enrolled, Event
 from deskstream.schemas.fields import Sends, utc_now
 
@@ -49,16 +50,12 @@ def join(
 ) -> None:
     """Join a team with an invitation, after seeing and choosing what it gets."""
     from deskstream.app.client import Client
-    from deskstream.app.team.invitations import read_invitation
 
     settings, asking = load_settings(), sys.stdin.isatty() and not yes
     if settings.membership or settings.server:
         fix = "run `deskstream leave` first" if settings.membership else "use another home folder"
         raise Problem(f"{settings.home} belongs to a team already; {fix}")
-    if not invitation or invitation == ["-"]:
-        typed = sys.stdin.isatty() and typer.prompt("Invitation", err=True)
-        invitation = [typed or sys.stdin.buffer.read().decode(errors="replace")]
-    invited = read_invitation("".join(invitation))
+    invited = _invitation(invitation or ["-"])
     options = "".join(f"  {choice:<8}{text}\n" for choice, text in LEAVES.items())
     show(f"Joining {invited.api} as {invited.user}\n\nWhat can leave this desktop\n{options}")
     show(f"{WHO_SEES}\n")
@@ -117,7 +114,9 @@ def leave(yes: Yes = False) -> None:
     from deskstream.streams.capture.control import Control
 
     settings = load_settings()
-    own, spool = _membership(settings), Control(settings).spool
+    if not (own := settings.membership):
+        raise Problem("this desktop has joined no team")
+    spool = Control(settings).spool
     unsent = (
         f" {n} batches that are not yet sent will be lost." if (n := len(spool.waiting())) else ""
     )
@@ -125,19 +124,28 @@ def leave(yes: Yes = False) -> None:
     try:
         with connect(settings) as operations:
             operations.revoke(own.user, own.device)
-    except Unavailable as problem:
-        warn(f"The team was not told: {problem}. Ask its operator to revoke {own.device}")
-    except Problem:  # revoked already
+    except Forbidden:  # revoked already
         pass
+    except Problem as problem:
+        warn(f"The team was not told: {problem}. Ask its operator to revoke {own.device}")
     team.leave(team_folder(settings.home))
     shutil.rmtree(spool.folder)
     warn("This desktop has left the team")
 
 
-def _membership(settings: Settings) -> team.Membership:
-    if not settings.membership:
-        raise Problem("this desktop has joined no team")
-    return settings.membership
+def _invitation(arguments: list[str]) -> Invitation:
+    from deskstream.app.team.invitations import read_invitation
+
+    if arguments != ["-"]:
+        return read_invitation("".join(arguments))
+    if not sys.stdin.isatty():
+        return read_invitation(sys.stdin.buffer.read().decode(errors="replace"))
+    warn("Paste the invitation. An empty line gives up")
+    text = ""
+    while (line := sys.stdin.readline()).strip():
+        with contextlib.suppress(Problem):  # mail may have wrapped it
+            return read_invitation(text := text + line)
+    return read_invitation(text)
 
 
 def _choices_text(sends: Sends | None, consent: Consent) -> str:

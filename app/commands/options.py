@@ -35,9 +35,10 @@ def name_of(what: str, text: str) -> str:
 
 
 def user_of(given: str | None, settings: Settings) -> str:
-    if given == TEAM:
+    user = settings.user if given is None else name_of("--user", given)
+    if user == TEAM:
         raise Problem(f"{TEAM} is not a person's name; use --team")
-    return settings.user if given is None else name_of("--user", given)
+    return user
 
 
 def agree(question: str, yes: bool) -> None:

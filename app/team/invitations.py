@@ -2,7 +2,10 @@
 
 import base64
 import hmac
+import json
+import re
 import secrets
+import ssl
 import time
 
 import msgspec
@@ -23,11 +26,14 @@ def invite(server: Server, user: str) -> str:
 
 
 def read_invitation(text: str) -> Invitation:
-    """Mail and chat wrap long lines, and people paste the quotes and the command too."""
-    packed = "".join(text.split()).partition(PREFIX)[2].rstrip("\"'`”’.")
+    """Mail and chat wrap and quote long lines, and people paste the words around them too."""
+    letters = re.sub(r"[^A-Za-z0-9_-]", "", text)
+    packed = re.split(f"(?i){PREFIX}?", letters, maxsplit=1)[-1] + "AAA"
+    unpacked = base64.urlsafe_b64decode(packed[: len(packed) // 4 * 4]).decode(errors="replace")
     try:
-        invitation = msgspec.json.decode(base64.urlsafe_b64decode(packed + "=="), type=Invitation)
-    except ValueError:
+        invitation = msgspec.convert(json.JSONDecoder().raw_decode(unpacked)[0], Invitation)
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=invitation.ca)
+    except (ValueError, TypeError, ssl.SSLError):
         raise Problem("that is not a whole invitation; copy all of the line") from None
     if not invitation.api.startswith("https://"):
         raise Problem("that invitation does not name a team's server; ask for another")
