@@ -1,14 +1,17 @@
 """A backup is the archive as gzipped JSON Lines, after a line that names the format."""
 
 import gzip
+import sys
 import zlib
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from deskstream.app.connect import connect, connect_to_log
+from deskstream.app.input_files import InputFiles
 from deskstream.infra.errors import Forbidden, Problem
 from deskstream.infra.files import writing_durably
 from deskstream.infra.settings import Settings
@@ -35,10 +38,14 @@ def pages(operations: "Client | Operations", asker: str, user: str | None) -> It
 def back_up(settings: Settings, path: Path) -> int:
     if settings.membership:
         raise Forbidden("the team's operator makes its backups; `export` saves your own events")
-    count = 0
+    piped, count = str(path) == "-", 0
+    if piped and sys.stdout.isatty():
+        raise Problem("a backup is not text; send it to a file with `>`")
+    if not piped and (not path.parent.is_dir() or (path.exists() and not path.is_file())):
+        raise Problem(f"{path}: name a file in a folder that exists, or - for stdout")
     with (
         connect(settings) as operations,
-        writing_durably(path) as raw,
+        nullcontext(sys.stdout.buffer) if piped else writing_durably(path) as raw,
         gzip.GzipFile("", "wb", compresslevel=3, fileobj=raw) as file,
     ):
         file.write(FIRST_LINE)
@@ -49,9 +56,14 @@ def back_up(settings: Settings, path: Path) -> int:
 
 
 def restore(settings: Settings, path: Path) -> int:
+    with InputFiles() as files:
+        return _restore(settings, files, path)
+
+
+def _restore(settings: Settings, files: InputFiles, path: Path) -> int:
     """The whole file is read once first, so that a damaged one changes nothing."""
     users, rulings, count = set[str](), list[Event](), 0
-    for events in _batches(path):
+    for events in _batches(files, path):
         users.update(event.user for event in events)
         rulings += (event for event in events if isinstance(event, Forget | Revoked))
         count += len(events)
@@ -59,7 +71,7 @@ def restore(settings: Settings, path: Path) -> int:
     with connect_to_log(settings) as operations:
         operations.settle(asker)
         operations.restore(asker, rulings)
-        for events in _batches(path):
+        for events in _batches(files, path):
             operations.restore(asker, events)
         now = utc_now()
         rebuilds = [Rebuild(user=user, at=now, start=EARLIEST, end=now) for user in sorted(users)]
@@ -69,10 +81,10 @@ def restore(settings: Settings, path: Path) -> int:
     return count
 
 
-def _batches(path: Path) -> Iterator[list[Event]]:
+def _batches(files: InputFiles, path: Path) -> Iterator[list[Event]]:
     decode = msgspec.json.Decoder(Event).decode_lines
     try:
-        with gzip.open(path) as file:
+        with files.open(path) as raw, gzip.GzipFile(mode="rb", fileobj=raw) as file:
             if file.readline(100) != FIRST_LINE:
                 raise gzip.BadGzipFile("its first line is not ours")
             while lines := file.readlines(BATCH_BYTES):

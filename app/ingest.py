@@ -1,17 +1,14 @@
 """Sends files of events to the log, a bounded batch at a time."""
 
 import contextlib
-import shutil
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
-from typing import IO
 
 import msgspec
 
 from deskstream.app.connect import Append, event_writer
+from deskstream.app.input_files import InputFiles
 from deskstream.app.terminal import warn
 from deskstream.infra.errors import Problem
 from deskstream.schemas.events import Event, Label, Refused
@@ -20,7 +17,6 @@ from deskstream.streams.importers.jsonl import Importer
 
 BATCH_BYTES = 4 << 20
 BATCH_EVENTS = 20_000
-PIPE_MEMORY_BYTES = 256 << 20
 
 
 @dataclass
@@ -29,32 +25,10 @@ class Outcome:
     refused: int = 0
 
 
-class _Files(contextlib.ExitStack):
-    """Opens each file as often as needed. A pipe can be read only once, so it is copied."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._copies: dict[Path, IO[bytes]] = {}
-
-    @contextlib.contextmanager
-    def open(self, path: Path) -> Iterator[IO[bytes]]:
-        if path not in self._copies:
-            piped = str(path) == "-"
-            with contextlib.nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
-                if not piped and file.seekable():
-                    yield file
-                    return
-                copy = self.enter_context(SpooledTemporaryFile(PIPE_MEMORY_BYTES))  # noqa: SIM115
-                shutil.copyfileobj(file, copy)
-                self._copies[path] = copy
-        self._copies[path].seek(0)
-        yield self._copies[path]
-
-
 def ingest(importer: Importer, paths: Sequence[Path]) -> Outcome:
     """Names each bad line or file as it is met, and keeps the rest."""
     outcome = Outcome()
-    with _Files() as files:
+    with InputFiles() as files:
         # A label teaches only the windows whose events arrive no earlier than it does.
         # This pass also drains pipes, before the store is held: their writer may need it.
         labels = list(_labels(importer, files, paths))
@@ -64,7 +38,7 @@ def ingest(importer: Importer, paths: Sequence[Path]) -> Outcome:
     return outcome
 
 
-def _labels(importer: Importer, files: _Files, paths: Sequence[Path]) -> Iterator[Label]:
+def _labels(importer: Importer, files: InputFiles, paths: Sequence[Path]) -> Iterator[Label]:
     for path in paths:
         # The second pass meets the same faults, and names them.
         with contextlib.suppress(Problem, OSError), files.open(path) as file:
@@ -73,7 +47,7 @@ def _labels(importer: Importer, files: _Files, paths: Sequence[Path]) -> Iterato
 
 
 def _others(
-    importer: Importer, files: _Files, paths: Sequence[Path], outcome: Outcome
+    importer: Importer, files: InputFiles, paths: Sequence[Path], outcome: Outcome
 ) -> Iterator[Event]:
     exports = Exports(importer.settings, importer.user, importer.timezone)
     for path in paths:

@@ -31,15 +31,17 @@ def export(user: User = None) -> None:
 
 
 @commands.command()
-def backup(file: Annotated[Path, typer.Argument(help="To write, such as log.jsonl.gz.")]) -> None:
+def backup(
+    file: Annotated[Path, typer.Argument(help="Such as log.jsonl.gz; - is stdout.")],
+) -> None:
     """Save everyone's events, from which all else is rebuilt. Workers can keep running."""
     from deskstream.app.backups import back_up
 
-    warn(f"Saved {back_up(load_settings(), file):,} events to {file}")
+    warn(f"Saved {back_up(load_settings(), file):,} events")
 
 
 @commands.command()
-def restore(file: Path) -> None:
+def restore(file: Annotated[Path, typer.Argument(help="- is stdin.")]) -> None:
     """Add a backup's events to the store and rebuild their rows. What is forgotten stays out."""
     from deskstream.app.backups import restore as restore_file
 

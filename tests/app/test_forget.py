@@ -165,14 +165,17 @@ def test_a_restored_store_has_the_same_rows(deskstream, model, tmp_path):
     backup = tmp_path / "backup.gz"
     count = deskstream.value("SELECT count() FROM events FINAL")
     assert count > 10_000, "more than one page"
-    deskstream.run("backup", backup)
+    with backup.open("wb") as file:
+        assert deskstream.spawn("backup", "-", stdout=file).wait() == 0
+    assert "folder that exists" in deskstream.run("backup", tmp_path, status=1).stderr
 
     second = Deskstream(tmp_path / "second")
     for damaged in backup.read_bytes()[:-20], gzip.compress(b"{}\n"), b"{}\n":
         file = deskstream.file("damaged.gz", damaged)
         assert "not a whole file" in second.run("restore", file, status=1).stderr
     assert second.value("SELECT count() FROM events") == 0
-    second.run("restore", backup)
+    with backup.open("rb") as file:
+        second.run("restore", "-", stdin=file)
 
     assert second.rows() == deskstream.rows()
     for query in "SELECT * FROM actions", "SELECT * FROM team_time", "SELECT * FROM model_calls":
