@@ -8,7 +8,6 @@ import typer
 
 from deskstream.app.commands.options import Team, User, group, name_of, user_of
 from deskstream.app.terminal import show, warn, write
-from deskstream.infra.errors import Problem
 from deskstream.infra.settings import load_settings
 from deskstream.schemas.directory import Directory, Entry
 from deskstream.schemas.events import DirectoryEdit
@@ -77,22 +76,20 @@ def merge(name: str, into: str, parent: Parent = "", user: User = None) -> None:
 def import_tasks(file: Path, user: User = None, team: Team = False) -> None:
     """Load a task directory from YAML, in place of the present one."""
     from deskstream.app.connect import connect_to_log, event_writer
-    from deskstream.streams.importers.directory import read_directory
+    from deskstream.streams.importers.directory import read_directory, read_team_tasks
 
     settings = load_settings()
-    event = read_directory(file, user_of(user, settings))
-    tasks, behaviors = len(event.directory.tasks), len(event.directory.behaviors)
     if team:
-        if behaviors:
-            raise Problem(
-                f"{file}: a team has only `tasks`; make its `behaviors` tasks, or drop them"
-            )
+        directory = read_team_tasks(file)
         with connect_to_log(settings) as operations:
             operations.settle(settings.user)
-            operations.set_team_tasks(settings.user, event.directory)
+            operations.set_team_tasks(settings.user, directory)
             operations.settle(settings.user)
+        tasks = len(directory.tasks)
         warn(f"Imported {tasks} tasks for the team. Names and aliases count at once; {CLOSED_TIME}")
         return
+    event = read_directory(file, user_of(user, settings))
+    tasks, behaviors = len(event.directory.tasks), len(event.directory.behaviors)
     with event_writer(settings) as append:
         append([event])
     warn(f"Imported {tasks} tasks and {behaviors} behaviors for {event.user}. {CLOSED_TIME}")
