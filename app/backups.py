@@ -3,7 +3,7 @@
 import gzip
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -70,7 +70,7 @@ def _restore(settings: Settings, files: InputFiles, path: Path) -> int:
     asker = settings.user
     with connect_to_log(settings) as operations:
         operations.settle(asker)
-        operations.restore(asker, rulings)
+        operations.restore(asker, [*rulings, *_rulings_in_log(settings)])
         for events in _batches(files, path):
             operations.restore(asker, events)
         now = utc_now()
@@ -79,6 +79,17 @@ def _restore(settings: Settings, files: InputFiles, path: Path) -> int:
         operations.submit(asker, [*rulings, *rebuilds])
         operations.settle(asker)
     return count
+
+
+def _rulings_in_log(settings: Settings) -> Sequence[Event]:
+    """Those made since the backup, which a new store lacks until a worker has started."""
+    if not settings.kafka or settings.membership:
+        return []
+    import asyncio
+
+    from deskstream.streams.log import kept_rulings
+
+    return asyncio.run(kept_rulings(settings))
 
 
 def _batches(files: InputFiles, path: Path) -> Iterator[list[Event]]:

@@ -91,6 +91,7 @@ class Decisions:
             plan_id=card.plan_id,
             made=utc_now(),
             card=card.dedup_key,
+            source=card.source,
             failed=failed,
             detail=detail,
         )
@@ -109,6 +110,7 @@ class Decisions:
             plan_id=card.plan_id,
             made=utc_now(),
             card=card.dedup_key,
+            source=card.source,
             action=card.type,
             choice=choice,
             slots=slots,

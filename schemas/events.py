@@ -226,18 +226,22 @@ class Planned(PlanEvent, tag="plan", kw_only=True):
     """A model is expected to look at the message."""
 
 
-class Decision(PlanEvent, kw_only=True):
+class CardEvent(PlanEvent, kw_only=True):
+    card: Name
+    source: Source | None = None
+    """Its plan's, so that the same forget markers cover both."""
+
+
+class Decision(CardEvent, kw_only=True):
     """Reading this from the log runs nothing: only the command that appends it acts."""
 
-    card: Name
     action: Name
     choice: Literal["confirm", "dismiss"]
     slots: Slots = {}
     device: Name
 
 
-class Executed(PlanEvent, kw_only=True):
-    card: Name
+class Executed(CardEvent, kw_only=True):
     failed: bool = False
     detail: str = ""
 

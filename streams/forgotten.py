@@ -10,7 +10,9 @@ from msgspec.structs import replace
 
 from deskstream.infra.files import replace_durably
 from deskstream.infra.settings import Settings
+from deskstream.schemas.actions import Source
 from deskstream.schemas.events import (
+    CardEvent,
     Description,
     DirectoryEdit,
     Event,
@@ -20,7 +22,6 @@ from deskstream.schemas.events import (
     Idle,
     Label,
     Manual,
-    PlanEvent,
     Planned,
     Refused,
     Revoked,
@@ -88,11 +89,11 @@ def _is_forgotten(event: Event, marker: Forget) -> bool:
         return False
     if isinstance(event, Screen | Frame | Shared):
         return marker.start <= event.at < marker.end and is_app(event.app, marker)
-    if isinstance(event, Planned) and event.source.type == "summary":
-        return marker.start < event.at < marker.end + HOUR and event.made <= marker.at
-    if isinstance(event, PlanEvent):
-        app = event.source.app_package if isinstance(event, Planned) else ""
-        return marker.start <= event.at < marker.end and is_app(app, marker)
+    if isinstance(event, Planned | CardEvent):
+        source = event.source or Source()
+        if source.type == "summary":
+            return marker.start < event.at < marker.end + HOUR and event.made <= marker.at
+        return marker.start <= event.at < marker.end and is_app(source.app_package, marker)
     if getattr(event, "at", EPOCH) > marker.at:
         return False
     if shown := _shown_to_model(event):

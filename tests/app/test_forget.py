@@ -57,6 +57,8 @@ def test_forgotten_text_leaves_every_file_and_never_returns(deskstream, model, w
     model.script = repeat_the_secret
     deskstream.ingest([*DAY, focus(0, 5, user="other", base=BASE)])
     Control(Settings(home=deskstream.home)).spool.put([to_event(dict(DAY[1]), FOREVER)])
+    card = deskstream.sql("SELECT dedup_key FROM actions WHERE type LIKE '%CALENDAR%'")[0]
+    deskstream.run("actions", "confirm", card["dedup_key"])
     backup = deskstream.home.parent / "before.gz"
     deskstream.run("backup", backup)
     before = holders_of(SECRET, deskstream.home)

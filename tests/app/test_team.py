@@ -11,13 +11,15 @@ from datetime import timedelta
 
 import httpx
 import pytest
+from msgspec.structs import replace
 from prometheus_client.parser import text_string_to_metric_families
 
-from deskstream.app import vitals
+from deskstream.app import backups, vitals
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
 from deskstream.infra.ports import free_port
 from deskstream.schemas.fields import utc_now
+from deskstream.streams import log
 from deskstream.streams.archive import Archive, stamp
 from deskstream.streams.intake import to_event
 from tests.support.cli import eventually, stop
@@ -147,7 +149,7 @@ def test_joining_asks_and_time_only_keeps_titles_at_home(team, desktop, model):
     assert not any(b"narwhal" in r.value() for r in read_topic(team.login, "deskstream.events"))
 
 
-def test_a_member_forgets_and_neither_a_late_spool_nor_a_new_store_undoes_it(team):
+def test_a_member_forgets_and_neither_a_late_spool_nor_a_new_store_undoes_it(team, monkeypatch):
     desktop = team.join("fay", "--share", "--model")
     said = chat(1, "Meet about axolotl tomorrow at 3pm", base=HOUR, timezone="UTC")
     events = [focus(0, 30, "WeChat", "axolotl", base=HOUR), said]
@@ -156,6 +158,7 @@ def test_a_member_forgets_and_neither_a_late_spool_nor_a_new_store_undoes_it(tea
     assert "calendar feed" in desktop.run("actions", "confirm", card["dedup_key"]).stdout
     eventually(lambda: holders_of("axolotl", team.operator.home))
     assert "stored_plans" in holders_of("axolotl", team.folder / "clickhouse")
+    team.operator.run("backup", backup := team.folder / "backup.gz")
 
     desktop.run("forget", "--from", (HOUR - timedelta(hours=1)).isoformat(), "--to", "now", "--yes")
 
@@ -166,6 +169,12 @@ def test_a_member_forgets_and_neither_a_late_spool_nor_a_new_store_undoes_it(tea
     publish(desktop, [*events, focus(-120, -119, base=HOUR)])
     eventually(lambda: desktop.value(SECONDS) == 60)
     assert not desktop.lines("actions", "list", "--all", "--format", "jsonl")
+
+    # No worker has told this database of the marker.
+    monkeypatch.setattr(log, "READ_SECONDS", 0)
+    settings = settings_of(team.operator)
+    backups.restore(replace(settings, clickhouse=f"{settings.clickhouse}/restored"), backup)
+    assert not holders_of("axolotl", team.folder / "clickhouse")
 
     # A new store reads the topic from its start, where the text still is.
     second = team.desktop()
