@@ -32,7 +32,7 @@ from deskstream.schemas.answers import (
     TeamReport,
 )
 from deskstream.schemas.directory import Directory
-from deskstream.schemas.events import Event, Replay
+from deskstream.schemas.events import Event, Refused, Replay
 
 CONNECT_SECONDS = 10
 ANSWER_SECONDS = 600
@@ -56,7 +56,12 @@ class Client:
         return self._post("join", request, Membership)
 
     def submit(self, asker: str, events: Sequence[Event]) -> None:
-        self._call("events", body=msgspec.json.Encoder().encode_lines(events))
+        """What passed the checks here can fail them there, if this machine's clock is ahead."""
+        answer = self._call("events", body=msgspec.json.Encoder().encode_lines(events))
+        known = {event.source for event in events if isinstance(event, Refused)}
+        for refusal in msgspec.json.decode(answer, type=list[Refused]):
+            if refusal.source not in known:
+                raise Problem(f"{self._url} refused it: {refusal.reason}")
 
     def settle(self, asker: str) -> None:
         self._call("settle", body=b"")

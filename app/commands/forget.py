@@ -87,6 +87,8 @@ def _carry_out(settings: Settings, marker: Forget) -> None:
             others = f" (it has {', '.join(sorted(apps)[:20])})" if apps else ""
             warn(f"The store has nothing like that{others}. What arrives late is still dropped")
         operations.submit(asker, [marker])
+        if settings.kafka:
+            warn("The request is in the log. Waiting for a worker to carry it out")
         operations.settle(asker)
         while not operations.is_erased(asker, marker.user, marker.at):
             if time.monotonic() > deadline:

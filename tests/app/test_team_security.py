@@ -16,9 +16,12 @@ from aiokafka.errors import TopicAuthorizationFailedError
 from confluent_kafka import KafkaError, KafkaException, Producer
 from confluent_kafka.admin import AdminClient, NewTopic
 
+from deskstream.app.client import Client
 from deskstream.app.team import invitations
+from deskstream.infra.errors import Problem
 from deskstream.infra.kafka import client_options, partition_of
 from deskstream.infra.team import Cluster
+from deskstream.schemas.events import Choices
 from deskstream.streams.rates import DEVICE_LIMIT
 from deskstream.streams.signing import Sender, Signer
 from deskstream.streams.topics import EVENTS, FRAMES, RETENTION
@@ -211,6 +214,12 @@ def test_an_invitation_works_once_for_one_person_and_a_week(team, monkeypatch):
         (invitation[:-9], "whole invitation"),
     ):
         assert cause in team.desktop().run("join", text, "--yes", status=1).stderr
+
+
+def test_a_choice_that_the_team_refuses_does_not_pass_for_made(ada):
+    own, ahead = membership_of(ada), HOUR + timedelta(days=1)
+    with pytest.raises(Problem, match="clock"):
+        Client(own["api"], own["token"], own["ca"]).submit("ada", [Choices(user="ada", at=ahead)])
 
 
 def test_the_api_gives_a_member_only_their_own(team, ada):
