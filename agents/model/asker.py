@@ -15,7 +15,7 @@ from deskstream.infra.questions import Answer, Question, Subject, model_server
 from deskstream.infra.settings import Settings
 from deskstream.schemas.directory import Directory
 from deskstream.schemas.events import Call, Choices, Shown
-from deskstream.schemas.fields import LENGTH, LEVELS, utc_now
+from deskstream.schemas.fields import HOUR, LENGTH, LEVELS, utc_now
 from deskstream.schemas.results import SUMMARY_TYPES, Summary, Summary2min
 from deskstream.streams.archive import Archive
 from deskstream.streams.forgotten import ECHO
@@ -64,9 +64,12 @@ class Asker:
         question = question_about(row, shown, directory, earlier, self._images(row))
         return Prepared(question, shown, directory)
 
-    def shown(self, row: Summary) -> Shown:
-        """Reads the store."""
-        span = _recalled_since(row), row.window_end
+    def shown(self, row: Summary, carried: bool = False) -> Shown:
+        """Reads the store. Names are carried for up to an hour, and parents' prompts show them."""
+        since = _recalled_since(row)
+        if carried or not isinstance(row, Summary2min):
+            since = min(since, row.window_start - HOUR - ECHO * LENGTH["2min"])
+        span = since, row.window_end
         return Shown(*span, tuple(self._archive.apps(row.user, span)))
 
     async def ask(

@@ -79,7 +79,6 @@ class Lane:
             model=terms.model,
             prompt_version=evidence.prompt_version(),
             replay=self._replay,
-            shown=await asyncio.to_thread(self._shared.asker.shown, row),
         )
         if not terms.model or (not self._replay and utc_now() - waiting.end > GIVE_UP_AFTER):
             description.error = "no model was to be had"
@@ -90,6 +89,7 @@ class Lane:
                 description.error = "a failed call left nothing to carry forward"
         else:
             return await self._call(waiting, row, terms, description)
+        description.shown = await asyncio.to_thread(self._shared.asker.shown, row, carried=True)
         waiting.answered = True
         return [description]
 
@@ -98,6 +98,7 @@ class Lane:
     ) -> list[Event]:
         caller, about = self._caller, subject_of(row)
         prepared = await asyncio.to_thread(self._shared.asker.prepare, row)
+        description.shown = await asyncio.to_thread(self._shared.asker.shown, row)
         if not await caller.affords(prepared.question, row.timezone, terms.budget):
             return await self._out_of_budget(row, terms)
         made = await caller.call(about, prepared.question, terms.model, terms.server)

@@ -17,7 +17,7 @@ from deskstream.streams.intake import to_event
 from tests.support.cli import Deskstream, eventually
 from tests.support.events import TASKS, at, chat, demo_days, focus, label, recent_hour, screen
 from tests.support.model_server import completion, prompt_of, valid_reply
-from tests.support.stages import LATER, Stages
+from tests.support.stages import LATER
 from tests.support.stored_text import holders_of
 
 BASE = recent_hour()
@@ -28,7 +28,7 @@ DAY = [
     screen(11, f"error: {SECRET} failed", "Slack", f"{SECRET} deal - Slack", base=BASE),
     chat(12, f"Meet about {SECRET} tomorrow at 3pm", "Slack", base=BASE, timezone="UTC"),
     {"type": "frame", "user": "me", "at": at(13, BASE).isoformat(), "app": "Slack", "jpeg": "AAAA"},
-    focus(20, 30, base=BASE),
+    focus(20, 30, title="tax.py - billing", base=BASE),
 ]
 SECONDS = "SELECT sum(seconds) FROM activity"
 
@@ -98,17 +98,17 @@ def test_forget_while_up_runs_and_with_a_wrong_name(deskstream):
         assert "give one of" in deskstream.run("forget", *wrong, "--yes", status=1).stderr
 
 
-def test_markers_that_wait_together_leave_no_piece_of_a_span(store):
-    stages, made = Stages(store), LATER.isoformat()
+def test_markers_that_wait_together_leave_no_piece_of_a_span(store, stages, monkeypatch):
+    made, execute, deletions = LATER.isoformat(), store.execute, []
     stages.deliver([focus(0, 60)])
     halves = [focus(n, n + 30) | {"type": "forget", "at": made} for n in (0, 30)]
-    store.execute("SYSTEM STOP MERGES events")  # as when deleting takes a while
-    try:
-        stages.deliver(halves)
-        sql = f"SELECT count() FROM events WHERE user = '{stages.user}' AND type = 'focus'"
-        assert store.documents(int, sql) == [1]
-    finally:
-        store.execute("SYSTEM START MERGES events")
+    # A server deletes in the background, and only from the rows that it had by then.
+    monkeypatch.setattr(store, "execute", lambda *deletion: deletions.append(deletion))
+    stages.deliver(halves)
+    sql = f"SELECT count() FROM events WHERE user = '{stages.user}' AND type = 'focus'"
+    assert store.documents(int, sql) == [1], "no piece was added"
+    for deletion in deletions:
+        execute(*deletion)
     eventually(lambda: store.documents(int, sql) == [0])
 
 
