@@ -20,6 +20,7 @@ class Stages:
         self.user = uuid.uuid4().hex
         self.pipeline = Pipeline(store, model_expected)
         self.state = {}
+        self.team_hours = []
 
     def deliver(self, events, now=LATER):
         """Returns the results that follow, without the team's copies."""
@@ -35,6 +36,7 @@ class Stages:
         pipeline = self.pipeline
         while closed := pipeline.close(self.state, now) or pipeline.tidy(self.state, now):
             results += (row for row in closed.results if not isinstance(row, TeamHour))
+            self.team_hours += (row for row in closed.results if isinstance(row, TeamHour))
             self.state = {u: p for u, p in (self.state | closed.state).items() if p}
         while plans := self.pipeline.plan(self.state, now):
             stamp(plans.events, now)
