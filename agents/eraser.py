@@ -67,7 +67,7 @@ class Eraser:
     def retract(self, marker: Forget) -> list[Result]:
         """Stores the tombstones of its cards, and returns them to be published."""
         gone = {event.plan_id for event in self._plan_events(marker)}
-        span = {marker.user: [(marker.start, marker.end + HOUR)]}
+        span = {marker.user: [(EPOCH, marker.end + HOUR)]}
         plans = self._sink.during(ActionPlan, span, "created_at")
         results = self._sink.during(ActionResult, span, "created_at")
         rows: list[ActionPlan | ActionResult] = [*plans, *results]
@@ -131,12 +131,10 @@ class Eraser:
             "plan_events": (by_id, {"ids": plan_events}),
             table_of(DeadLetter): (f"excerpt != '' AND at >= {literal(marker.start)}", {}),
         }
-        first, last = literal(marker.start - HOUR), literal(marker.end + (ECHO + 2) * HOUR)
-        for kind, time in _TIMES.items():
+        for kind in _TIMES:
             replaced = (
                 "SELECT arrayJoin(arrayPopBack(arraySort(groupUniqArray(revision))))"
-                f" FROM {table_of(kind)} WHERE {_OWN} AND {time} >= {first} AND {time} < {last}"
-                " GROUP BY dedup_key"
+                f" FROM {table_of(kind)} WHERE {_OWN} GROUP BY dedup_key"
             )
             revisions = {"old": self._store.documents(int, replaced, own)}
             conditions[table_of(kind)] = "revision IN {old:Array(UInt64)}", revisions
@@ -157,12 +155,13 @@ class Eraser:
         return sorted(known - kept.keys())
 
     def _plan_events(self, marker: Forget) -> list[PlanEvent]:
-        span = {marker.user: [(marker.start, marker.end + HOUR)]}
+        """A plan goes whole, also an earlier one that a forgotten message moved or cancelled."""
+        span = {marker.user: [(EPOCH, marker.end + HOUR)]}
         kept = Forgotten([marker]).kept
         return [
             event
             for history in self._archive.plan_histories(span)[marker.user].values()
-            if not kept([event for event in history if isinstance(event, Planned)])
+            if not all(kept([event]) for event in history if isinstance(event, Planned))
             for event in history
         ]
 

@@ -54,7 +54,7 @@ def kafka_errors(cluster: Cluster) -> Iterator[None]:
     except (KafkaError, TimeoutError) as error:
         fix = "start it with `deskstream broker`, or fix DESKSTREAM_KAFKA"
         if cluster.user or isinstance(error, TopicAuthorizationFailedError):
-            fix = "it is down, or refuses this login; see `deskstream doctor`"
+            fix = "it is down or out of reach, or refuses this login"
         raise Unavailable(
             f"cannot use Kafka at {cluster.servers} ({type(error).__name__}); {fix}"
         ) from None

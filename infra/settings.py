@@ -65,6 +65,8 @@ class Settings(Config, frozen=True, kw_only=True):
         return cluster._replace(mechanism="PLAIN") if self.server else cluster
 
     def team_server(self) -> Server:
+        if self.membership:
+            raise Problem("only the team's operator can do that, on its server")
         if not self.server:
             raise Problem(
                 "this machine runs no team; run `deskstream setup`, or set DESKSTREAM_TEAM"

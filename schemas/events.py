@@ -23,6 +23,7 @@ from deskstream.schemas.fields import (
 )
 
 MAX_TITLE = 8192
+MAX_REVISERS = 50
 
 Title = Annotated[str, Meta(max_length=MAX_TITLE)]
 Count = Annotated[int, Meta(ge=0, lt=2**32)]
@@ -224,6 +225,8 @@ class Planned(PlanEvent, tag="plan", kw_only=True):
     offers: Annotated[list[Offer], Meta(max_length=MAX_ACTIONS)] = []
     provisional: bool = False
     """A model is expected to look at the message."""
+    revised_by: Annotated[list[Shown], Meta(max_length=MAX_REVISERS)] = []
+    """The later sightings whose text it holds. It is forgotten with any of them."""
 
 
 class CardEvent(PlanEvent, kw_only=True):

@@ -89,6 +89,8 @@ def _is_forgotten(event: Event, marker: Forget) -> bool:
         return False
     if isinstance(event, Screen | Frame | Shared):
         return marker.start <= event.at < marker.end and is_app(event.app, marker)
+    if isinstance(event, Planned) and any(_covers(marker, seen) for seen in event.revised_by):
+        return True
     if isinstance(event, Planned | CardEvent):
         source = event.source or Source()
         if source.type == "summary":
@@ -97,9 +99,13 @@ def _is_forgotten(event: Event, marker: Forget) -> bool:
     if getattr(event, "at", EPOCH) > marker.at:
         return False
     if shown := _shown_to_model(event):
-        of_app = not shown.apps or any(is_app(app, marker) for app in shown.apps)
-        return of_app and shown.start < marker.end and marker.start < shown.end
+        return _covers(marker, shown)
     return marker.person
+
+
+def _covers(marker: Forget, shown: Shown) -> bool:
+    of_app = not shown.apps or any(is_app(app, marker) for app in shown.apps)
+    return of_app and shown.start < marker.end and marker.start < shown.end
 
 
 def _shown_to_model(event: Event) -> Shown | None:

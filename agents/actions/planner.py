@@ -14,7 +14,15 @@ from deskstream.agents.actions.matching import MEMORY, as_first_seen, continued,
 from deskstream.agents.actions.sightings import Seen
 from deskstream.agents.actions.withdrawals import amended
 from deskstream.agents.summaries.screens import Screens
-from deskstream.schemas.events import Decision, PlanEvent, Planned, Screen, Shared
+from deskstream.schemas.events import (
+    MAX_REVISERS,
+    Decision,
+    PlanEvent,
+    Planned,
+    Screen,
+    Shared,
+    Shown,
+)
 from deskstream.schemas.fields import EPOCH, FOREVER, HOUR, TICK, Span, to_tick
 from deskstream.schemas.results import Summary1h
 from deskstream.streams.archive import Archive
@@ -62,10 +70,11 @@ class Planner:
             if seen.amendment:
                 for plan in amended(seen, seen.amendment, known.values()):
                     if not _confirmed(histories.get(plan.plan_id, ())):
-                        version = _next_version(plan, now)
+                        version = _next_version(plan, seen, now)
                         known[plan.plan_id] = minted[plan.plan_id] = version
                 continue
             first = continued(seen, known.values()) if seen.drafts else None
+            revised_by = _with(seen, first) if first else []
             if first:
                 # A confirmed card keeps its slots, so a new time needs a card of its own.
                 apart = _confirmed(histories.get(first.plan_id, ())) and is_moved(seen, first)
@@ -83,6 +92,7 @@ class Planner:
                 source=source,
                 text=seen.text,
                 said_at=seen.said_at,
+                revised_by=revised_by if first else [],
                 offers=offers_of(seen.drafts, source, seen.at, seen.locale),
                 provisional=self._model_expected
                 and now - seen.at < WORTH_A_LOOK
@@ -93,10 +103,17 @@ class Planner:
         return minted.values()
 
 
-def _next_version(plan: Planned, now: datetime) -> Planned:
+def _next_version(plan: Planned, seen: Seen, now: datetime) -> Planned:
     """No model looks at it, since a model would see only the invitation."""
     made = max(now, plan.made + 2 * TICK)
-    return replace(plan, id=0, arrived=EPOCH, made=made, provisional=False)
+    return replace(
+        plan, id=0, arrived=EPOCH, made=made, provisional=False, revised_by=_with(seen, plan)
+    )
+
+
+def _with(seen: Seen, plan: Planned) -> list[Shown]:
+    at = to_tick(seen.at)
+    return [*plan.revised_by, Shown(at, at + TICK, (seen.source.app_package,))][-MAX_REVISERS:]
 
 
 def _confirmed(history: Iterable[PlanEvent]) -> bool:

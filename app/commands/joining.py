@@ -102,6 +102,8 @@ def sharing(send: Send = None, model: Model = None, share: Share = None) -> None
         if events:
             operations.submit(user, events)
             operations.settle(user)
+            if operations.consent(user, user) != new:
+                raise Problem("your choice is safe in the log, but holds only once a worker runs")
     show(_choices_text(own.sends if own else None, new))
     if old.share and not new.share and settings.kafka:
         warn(f"Subscribers are told to drop what you shared. Kafka keeps it up to {KEPT_DAYS} days")

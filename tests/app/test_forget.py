@@ -112,6 +112,18 @@ def test_markers_that_wait_together_leave_no_piece_of_a_span(store, stages, monk
     eventually(lambda: store.documents(int, sql) == [0])
 
 
+def test_a_card_goes_with_the_later_message_that_cancelled_it(deskstream):
+    said = [
+        "Design review next Friday at 3pm",
+        f"The design review is cancelled because of {SECRET}",
+    ]
+    for minute, text in zip((-300, 10), said, strict=True):
+        deskstream.ingest([chat(minute, text, base=BASE)])
+    assert "stored_plans" in holders_of(SECRET, deskstream.home)
+    deskstream.run("forget", *period(5, 15), "--yes")
+    assert not holders_of(SECRET, deskstream.home)
+
+
 def test_frames_and_prompt_logs_expire_and_events_stay(deskstream):
     def arrived(event, days):
         when = (datetime.now(UTC) - timedelta(days=days)).isoformat()
