@@ -12,7 +12,7 @@ from urllib.parse import urlencode, urlsplit
 import msgspec
 
 from deskstream.app.tokens import feed_token
-from deskstream.infra.errors import Problem, Unavailable
+from deskstream.infra.errors import Forbidden, Problem, Unavailable
 from deskstream.infra.ports import LOOPBACK
 from deskstream.infra.team import Membership
 from deskstream.schemas.answers import (
@@ -32,11 +32,12 @@ from deskstream.schemas.answers import (
     TeamReport,
 )
 from deskstream.schemas.directory import Directory
-from deskstream.schemas.events import Event, Replay
+from deskstream.schemas.events import Event, Refused, Replay
 
 CONNECT_SECONDS = 10
 ANSWER_SECONDS = 600
 RETRY_SECONDS = 3
+_PROBLEMS = {400: Problem, 401: Forbidden, 403: Forbidden, 413: Problem, 503: Unavailable}
 
 T = TypeVar("T")
 
@@ -55,7 +56,12 @@ class Client:
         return self._post("join", request, Membership)
 
     def submit(self, asker: str, events: Sequence[Event]) -> None:
-        self._call("events", body=msgspec.json.Encoder().encode_lines(events))
+        """What passed the checks here can fail them there, if this machine's clock is ahead."""
+        answer = self._call("events", body=msgspec.json.Encoder().encode_lines(events))
+        known = {event.source for event in events if isinstance(event, Refused)}
+        for refusal in msgspec.json.decode(answer, type=list[Refused]):
+            if refusal.source not in known:
+                raise Problem(f"{self._url} refused it: {refusal.reason}")
 
     def settle(self, asker: str) -> None:
         self._call("settle", body=b"")
@@ -137,8 +143,8 @@ class Client:
         while (reply := self._request(f"/api/{route}?{urlencode(query)}", body))[0] == 429:
             time.sleep(RETRY_SECONDS)
         status, answer = reply
-        if status in (400, 401, 403, 413, 503):
-            raise Problem(msgspec.json.decode(answer)["error"])
+        if status in _PROBLEMS:
+            raise _PROBLEMS[status](msgspec.json.decode(answer)["error"])
         if status >= 300:
             raise Problem(f"deskstream at {self._url} failed (HTTP {status}); see its log")
         return answer

@@ -23,6 +23,7 @@ from deskstream.schemas.fields import (
 )
 
 MAX_TITLE = 8192
+MAX_REVISERS = 50
 
 Title = Annotated[str, Meta(max_length=MAX_TITLE)]
 Count = Annotated[int, Meta(ge=0, lt=2**32)]
@@ -31,6 +32,15 @@ Box = tuple[int, int, int, int]
 
 
 Trigger = Literal["timer", "focus", "app_start", "app_exit", "return"]
+
+
+class Shown(Struct, frozen=True):
+    """What a prompt drew on. The reply may repeat any of it, and so is forgotten with it."""
+
+    start: Annotated[datetime, Meta(tz=True)]
+    end: Annotated[datetime, Meta(tz=True)]
+    apps: tuple[str, ...] = ()
+    """Empty if they are not known."""
 
 
 class Fact(Struct, tag_field="type", tag=str.lower, kw_only=True, omit_defaults=True, gc=False):
@@ -133,6 +143,8 @@ class DirectoryEdit(DirectoryEvent, tag="directory_edit", kw_only=True):
     parent: Annotated[str, Meta(max_length=200)] = ""
     """The task, if the entry is a subtask."""
     behavior: bool = False
+    shown: Shown | None = None
+    """If a model proposed the entry."""
 
 
 class Replay(Lasting, kw_only=True):
@@ -189,6 +201,7 @@ class Description(Lasting, kw_only=True):
     carried: bool = False
     """No call was made: the reply only repeats how the same work was named just before."""
     replay: str = ""
+    shown: Shown | None = None
 
 
 class Shared(Momentary, kw_only=True):
@@ -220,20 +233,26 @@ class Planned(PlanEvent, tag="plan", kw_only=True):
     offers: Annotated[list[Offer], Meta(max_length=MAX_ACTIONS)] = []
     provisional: bool = False
     """A model is expected to look at the message."""
+    revised_by: Annotated[list[Shown], Meta(max_length=MAX_REVISERS)] = []
+    """The later sightings whose text it holds. It is forgotten with any of them."""
 
 
-class Decision(PlanEvent, kw_only=True):
+class CardEvent(PlanEvent, kw_only=True):
+    card: Name
+    source: Source | None = None
+    """Its plan's, so that the same forget markers cover both."""
+
+
+class Decision(CardEvent, kw_only=True):
     """Reading this from the log runs nothing: only the command that appends it acts."""
 
-    card: Name
     action: Name
     choice: Literal["confirm", "dismiss"]
     slots: Slots = {}
     device: Name
 
 
-class Executed(PlanEvent, kw_only=True):
-    card: Name
+class Executed(CardEvent, kw_only=True):
     failed: bool = False
     detail: str = ""
 

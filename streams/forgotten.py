@@ -10,7 +10,9 @@ from msgspec.structs import replace
 
 from deskstream.infra.files import replace_durably
 from deskstream.infra.settings import Settings
+from deskstream.schemas.actions import Source
 from deskstream.schemas.events import (
+    CardEvent,
     Description,
     DirectoryEdit,
     Event,
@@ -20,15 +22,15 @@ from deskstream.schemas.events import (
     Idle,
     Label,
     Manual,
-    PlanEvent,
     Planned,
     Refused,
     Revoked,
     Screen,
     Shared,
+    Shown,
     TeamTasks,
 )
-from deskstream.schemas.fields import EPOCH, HOUR, LENGTH
+from deskstream.schemas.fields import EPOCH, HOUR, LENGTH, TICK
 from deskstream.streams.archive import stamp
 from deskstream.streams.catalogue import app_key
 
@@ -87,21 +89,32 @@ def _is_forgotten(event: Event, marker: Forget) -> bool:
         return False
     if isinstance(event, Screen | Frame | Shared):
         return marker.start <= event.at < marker.end and is_app(event.app, marker)
-    if isinstance(event, Planned) and event.source.type == "summary":
-        return marker.start < event.at < marker.end + HOUR and event.made <= marker.at
-    if isinstance(event, PlanEvent):
-        app = event.source.app_package if isinstance(event, Planned) else ""
-        return marker.start <= event.at < marker.end and is_app(app, marker)
+    if isinstance(event, Planned) and any(_covers(marker, seen) for seen in event.revised_by):
+        return True
+    if isinstance(event, Planned | CardEvent):
+        source = event.source or Source()
+        if source.type == "summary":
+            return marker.start < event.at < marker.end + HOUR and event.made <= marker.at
+        return marker.start <= event.at < marker.end and is_app(source.app_package, marker)
     if getattr(event, "at", EPOCH) > marker.at:
         return False
-    if isinstance(event, Description):
-        # For an app, the evidence shows which replies are stale. One under way could be any.
-        under_way = not marker.app or event.arrived > marker.arrived
-        reach = marker.end + ECHO * LENGTH[event.level]
-        return under_way and event.start < reach and marker.start < event.end
-    if isinstance(event, DirectoryEdit) and event.entry.proposed:
-        return marker.start <= event.at < marker.end + HOUR
+    if shown := _shown_to_model(event):
+        return _covers(marker, shown)
     return marker.person
+
+
+def _covers(marker: Forget, shown: Shown) -> bool:
+    of_app = not shown.apps or any(is_app(app, marker) for app in shown.apps)
+    return of_app and shown.start < marker.end and marker.start < shown.end
+
+
+def _shown_to_model(event: Event) -> Shown | None:
+    """None unless a model wrote the event."""
+    if isinstance(event, Description):
+        return event.shown or Shown(event.start - ECHO * LENGTH[event.level], event.end)
+    if isinstance(event, DirectoryEdit) and event.entry.proposed:
+        return event.shown or Shown(EPOCH, event.at + TICK)
+    return None
 
 
 def markers_file(settings: Settings) -> Path:

@@ -8,7 +8,18 @@ from msgspec.structs import replace
 
 from deskstream.infra.settings import EXCLUSION_KINDS, read_exclusion
 from deskstream.schemas.actions import MAX_TEXT
-from deskstream.schemas.events import MAX_TITLE, Event, Focus, Frame, Screen, Shared
+from deskstream.schemas.events import (
+    MAX_TITLE,
+    Call,
+    Description,
+    DirectoryEdit,
+    Event,
+    Focus,
+    Frame,
+    PlanEvent,
+    Screen,
+    Shared,
+)
 from deskstream.schemas.fields import PRIVATE, Sends
 from deskstream.streams import private_defaults
 from deskstream.streams.addresses import Address, addresses_in
@@ -20,7 +31,7 @@ _BROWSER = re.compile(
 )
 _DEFAULT_URLS = [Address.of(url) for url in private_defaults.ADDRESSES.split()]
 _HELD_BACK: dict[Sends, tuple[type, ...]] = {
-    "time": (Screen, Shared, Frame),
+    "time": (Screen, Shared, Frame, PlanEvent, Description, Call),
     "text": (Frame,),
     "images": (),
 }
@@ -85,8 +96,10 @@ class Privacy:
 
 
 def allowed_out(events: Iterable[Event], sends: Sends) -> Iterator[Event]:
-    """What may leave a desktop. With `time`, that is when each app had the focus, and no more."""
+    """What may leave a desktop. With `time`, nothing that a screen showed or that came of it."""
     for event in events:
+        if sends == "time" and isinstance(event, DirectoryEdit) and event.entry.proposed:
+            continue
         if sends == "time" and isinstance(event, Focus):
             yield replace(event, title="", url="", inputs=None)
         elif not isinstance(event, _HELD_BACK[sends]):

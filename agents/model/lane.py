@@ -89,6 +89,7 @@ class Lane:
                 description.error = "a failed call left nothing to carry forward"
         else:
             return await self._call(waiting, row, terms, description)
+        description.shown = await asyncio.to_thread(self._shared.asker.shown, row, carried=True)
         waiting.answered = True
         return [description]
 
@@ -97,6 +98,7 @@ class Lane:
     ) -> list[Event]:
         caller, about = self._caller, subject_of(row)
         prepared = await asyncio.to_thread(self._shared.asker.prepare, row)
+        description.shown = await asyncio.to_thread(self._shared.asker.shown, row)
         if not await caller.affords(prepared.question, row.timezone, terms.budget):
             return await self._out_of_budget(row, terms)
         made = await caller.call(about, prepared.question, terms.model, terms.server)
@@ -113,6 +115,8 @@ class Lane:
         waiting.answered = True
         reply = answer.reply or {}
         proposals = settle_names(self._user, reply.get("assignments", []), prepared.directory)
+        for proposal in proposals:
+            proposal.shown = description.shown
         description.reply, description.error = _text(answer.reply), answer.detail
         if isinstance(row, Summary2min):
             asked = Asked.from_reply(waiting.start, prepared.evidence, reply)

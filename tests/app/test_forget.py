@@ -16,6 +16,8 @@ from deskstream.streams.capture.control import Control
 from deskstream.streams.intake import to_event
 from tests.support.cli import Deskstream, eventually
 from tests.support.events import TASKS, at, chat, demo_days, focus, label, recent_hour, screen
+from tests.support.model_server import completion, prompt_of, valid_reply
+from tests.support.stages import LATER
 from tests.support.stored_text import holders_of
 
 BASE = recent_hour()
@@ -26,7 +28,7 @@ DAY = [
     screen(11, f"error: {SECRET} failed", "Slack", f"{SECRET} deal - Slack", base=BASE),
     chat(12, f"Meet about {SECRET} tomorrow at 3pm", "Slack", base=BASE, timezone="UTC"),
     {"type": "frame", "user": "me", "at": at(13, BASE).isoformat(), "app": "Slack", "jpeg": "AAAA"},
-    focus(20, 30, base=BASE),
+    focus(20, 30, title="tax.py - billing", base=BASE),
 ]
 SECONDS = "SELECT sum(seconds) FROM activity"
 
@@ -35,14 +37,28 @@ def period(start, end):
     return "--from", at(start, BASE).isoformat(), "--to", at(end, BASE).isoformat()
 
 
+def repeat_the_secret(request):
+    """From the window's own text or a recalled summary, though not from the proposed names."""
+    reply, prompt = valid_reply(request), prompt_of(request).replace(f"Project {SECRET}", "")
+    if SECRET in prompt:
+        reply |= {name: SECRET for name in ("core_action", "task_chain") if name in reply}
+    if f"{SECRET} deal" in prompt:
+        for assignment in reply.get("assignments", ()):
+            assignment["category_name"] = f"Project {SECRET}"
+    return completion(reply)
+
+
 @pytest.mark.parametrize(
     ("what", "left"),
     [(period(9, 21), 1080), (("--app", "slack"), 1200), (("--person", "me"), 0), (("--all",), 0)],
 )
 def test_forgotten_text_leaves_every_file_and_never_returns(deskstream, model, what, left):
     model.serve(deskstream)
+    model.script = repeat_the_secret
     deskstream.ingest([*DAY, focus(0, 5, user="other", base=BASE)])
     Control(Settings(home=deskstream.home)).spool.put([to_event(dict(DAY[1]), FOREVER)])
+    card = deskstream.sql("SELECT dedup_key FROM actions WHERE type LIKE '%CALENDAR%'")[0]
+    deskstream.run("actions", "confirm", card["dedup_key"])
     backup = deskstream.home.parent / "before.gz"
     deskstream.run("backup", backup)
     before = holders_of(SECRET, deskstream.home)
@@ -53,6 +69,8 @@ def test_forgotten_text_leaves_every_file_and_never_returns(deskstream, model, w
 
     assert not holders_of(SECRET, deskstream.home)
     assert not deskstream.value("SELECT count() FROM frames")
+    replies = "SELECT count() FROM summaries_2min WHERE user = 'me' AND method = 'model'"
+    assert bool(deskstream.value(replies)) == bool(left), "those from before it stay"
     deskstream.ingest(DAY)
     deskstream.run("restore", backup)
     deskstream.run("replay", "--model", "rules")
@@ -69,7 +87,8 @@ def test_forgotten_text_leaves_every_file_and_never_returns(deskstream, model, w
 def test_forget_while_up_runs_and_with_a_wrong_name(deskstream):
     with deskstream.running("up"):
         deskstream.ingest(DAY)
-        assert "it has Code, Slack" in deskstream.run("forget", "--app", "Slak", "--yes").stderr
+        for _ in range(2):
+            assert "has Code, Slack)" in deskstream.run("forget", "--app", "Slak", "--yes").stderr
         deskstream.run("forget", *period(5, 25), "--yes")
         assert deskstream.value(SECONDS) == 600
         hour = deskstream.lines("tail", "team.1h", "--no-follow")[-1]
@@ -77,6 +96,32 @@ def test_forget_while_up_runs_and_with_a_wrong_name(deskstream):
     assert not holders_of(SECRET, deskstream.home)
     for wrong in (), ("--all", "--last", "5"), ("--to", "today"), ("--person", "me", "--app", "x"):
         assert "give one of" in deskstream.run("forget", *wrong, "--yes", status=1).stderr
+
+
+def test_markers_that_wait_together_leave_no_piece_of_a_span(store, stages, monkeypatch):
+    made, execute, deletions = LATER.isoformat(), store.execute, []
+    stages.deliver([focus(0, 60)])
+    halves = [focus(n, n + 30) | {"type": "forget", "at": made} for n in (0, 30)]
+    # A server deletes in the background, and only from the rows that it had by then.
+    monkeypatch.setattr(store, "execute", lambda *deletion: deletions.append(deletion))
+    stages.deliver(halves)
+    sql = f"SELECT count() FROM events WHERE user = '{stages.user}' AND type = 'focus'"
+    assert store.documents(int, sql) == [1], "no piece was added"
+    for deletion in deletions:
+        execute(*deletion)
+    eventually(lambda: store.documents(int, sql) == [0])
+
+
+def test_a_card_goes_with_the_later_message_that_cancelled_it(deskstream):
+    said = [
+        "Design review next Friday at 3pm",
+        f"The design review is cancelled because of {SECRET}",
+    ]
+    for minute, text in zip((-300, 10), said, strict=True):
+        deskstream.ingest([chat(minute, text, base=BASE)])
+    assert "stored_plans" in holders_of(SECRET, deskstream.home)
+    deskstream.run("forget", *period(5, 15), "--yes")
+    assert not holders_of(SECRET, deskstream.home)
 
 
 def test_frames_and_prompt_logs_expire_and_events_stay(deskstream):
@@ -134,14 +179,17 @@ def test_a_restored_store_has_the_same_rows(deskstream, model, tmp_path):
     backup = tmp_path / "backup.gz"
     count = deskstream.value("SELECT count() FROM events FINAL")
     assert count > 10_000, "more than one page"
-    deskstream.run("backup", backup)
+    with backup.open("wb") as file:
+        assert deskstream.spawn("backup", "-", stdout=file).wait() == 0
+    assert "folder that exists" in deskstream.run("backup", tmp_path, status=1).stderr
 
     second = Deskstream(tmp_path / "second")
     for damaged in backup.read_bytes()[:-20], gzip.compress(b"{}\n"), b"{}\n":
         file = deskstream.file("damaged.gz", damaged)
         assert "not a whole file" in second.run("restore", file, status=1).stderr
     assert second.value("SELECT count() FROM events") == 0
-    second.run("restore", backup)
+    with backup.open("rb") as file:
+        second.run("restore", "-", stdin=file)
 
     assert second.rows() == deskstream.rows()
     for query in "SELECT * FROM actions", "SELECT * FROM team_time", "SELECT * FROM model_calls":

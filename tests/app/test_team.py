@@ -11,17 +11,19 @@ from datetime import timedelta
 
 import httpx
 import pytest
+from msgspec.structs import replace
 from prometheus_client.parser import text_string_to_metric_families
 
-from deskstream.app import vitals
+from deskstream.app import backups, vitals
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
 from deskstream.infra.ports import free_port
 from deskstream.schemas.fields import utc_now
+from deskstream.streams import log
 from deskstream.streams.archive import Archive, stamp
 from deskstream.streams.intake import to_event
 from tests.support.cli import eventually, stop
-from tests.support.events import MONDAY, chat, focus, idle, recent_hour, screen
+from tests.support.events import MONDAY, chat, focus, idle, recent_hour
 from tests.support.model_server import model_server, prompt_of
 from tests.support.servers import read_topic
 from tests.support.stored_text import holders_of
@@ -121,8 +123,12 @@ def test_a_model_sees_only_those_who_agreed(team):
     assert "keenfish" in prompts and "shyfish" not in prompts
 
 
-def test_joining_asks_and_time_only_keeps_titles_at_home(team, desktop):
+def test_joining_asks_and_time_only_keeps_titles_at_home(team, desktop, model):
     machine, (keyboard, terminal) = team.desktop(), pty.openpty()
+    model.serve(machine, "narwhal")  # every reply holds the model's name
+    said = chat(1, "Meet about narwhal tomorrow at 3pm", base=HOUR, timezone="UTC")
+    machine.ingest([focus(0, 2, title="narwhal", base=HOUR), said])
+    before = machine.lines("export")
     os.write(keyboard, b"everything\ntime\nn\ny\ny\n")
     shown = machine.run("join", team.invite("tim"), stdin=terminal).stdout
     assert "sends: time" in shown and "see your data: no" in shown and "summaries: yes" in shown
@@ -132,7 +138,10 @@ def test_joining_asks_and_time_only_keeps_titles_at_home(team, desktop):
     with machine.running("up", ready="Capture is recording"):
         assert machine.run("doctor").stdout.count("ok    ") >= 10
         time.sleep(3)  # a span takes two samples
-    machine.ingest([focus(0, 2, title="narwhal", user="tim"), screen(1, "narwhal", user="tim")])
+    assert "--as" in machine.ingest(before, status=1).stderr
+    machine.ingest(before, "--as", "tim")
+    eventually(lambda: machine.value(f"{SECONDS} WHERE device = 'laptop'") == 120)
+    assert "Replayed" in machine.run("replay").stderr, "its own model is not the team's"
     assert "no text leaves" in machine.run("actions", "add", "narwhal", status=1).stderr
 
     own = f"JSONExtractString(body, 'device') = '{membership_of(machine)['device']}'"
@@ -140,7 +149,7 @@ def test_joining_asks_and_time_only_keeps_titles_at_home(team, desktop):
     assert not any(b"narwhal" in r.value() for r in read_topic(team.login, "deskstream.events"))
 
 
-def test_a_member_forgets_and_neither_a_late_spool_nor_a_new_store_undoes_it(team):
+def test_a_member_forgets_and_neither_a_late_spool_nor_a_new_store_undoes_it(team, monkeypatch):
     desktop = team.join("fay", "--share", "--model")
     said = chat(1, "Meet about axolotl tomorrow at 3pm", base=HOUR, timezone="UTC")
     events = [focus(0, 30, "WeChat", "axolotl", base=HOUR), said]
@@ -149,6 +158,7 @@ def test_a_member_forgets_and_neither_a_late_spool_nor_a_new_store_undoes_it(tea
     assert "calendar feed" in desktop.run("actions", "confirm", card["dedup_key"]).stdout
     eventually(lambda: holders_of("axolotl", team.operator.home))
     assert "stored_plans" in holders_of("axolotl", team.folder / "clickhouse")
+    team.operator.run("backup", backup := team.folder / "backup.gz")
 
     desktop.run("forget", "--from", (HOUR - timedelta(hours=1)).isoformat(), "--to", "now", "--yes")
 
@@ -159,6 +169,12 @@ def test_a_member_forgets_and_neither_a_late_spool_nor_a_new_store_undoes_it(tea
     publish(desktop, [*events, focus(-120, -119, base=HOUR)])
     eventually(lambda: desktop.value(SECONDS) == 60)
     assert not desktop.lines("actions", "list", "--all", "--format", "jsonl")
+
+    # No worker has told this database of the marker.
+    monkeypatch.setattr(log, "READ_SECONDS", 0)
+    settings = settings_of(team.operator)
+    backups.restore(replace(settings, clickhouse=f"{settings.clickhouse}/restored"), backup)
+    assert not holders_of("axolotl", team.folder / "clickhouse")
 
     # A new store reads the topic from its start, where the text still is.
     second = team.desktop()

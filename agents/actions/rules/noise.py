@@ -1,6 +1,7 @@
 """Signs that words ask nothing of the reader: code, logs, news, and what is over or called off."""
 
-from deskstream.agents.actions.rules.patterns import Bilingual, Pattern
+from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, fold
+from deskstream.agents.actions.rules.times_chinese import AGREED
 
 _MACHINE_START = Pattern(
     r"[$#%] |-- |echo |return |✓ |>>> |//|/\*|<[a-z/!]|[{}\"']|\[ *\d+\.\d"
@@ -37,7 +38,8 @@ REPORTED = Bilingual(
 CANCELLED = Bilingual(
     r"cancelled|canceled|cancelling|canceling|called off|scratch that|never mind|nevermind|nvm"
     r"|off(?:(?<=is off)|(?<='s off)|(?<=are off))(?! (?:to|on|until))"
-    r"|not happening|no longer|postponed(?! to| until| till)|rain check|skipping"
+    r"|not happening|no longer(?= (?:happening|on|needed|meeting|going|taking|having))"
+    r"|postponed(?! to| until| till)|rain check|skipping"
     r"|cancel(?= (?:our|today|tomorrow|tonight|lunch|dinner|that|\w{3,6}day))|skip(?<=s skip)",
     "(?<![需可要])取消(?!请|预约请)|不[开办去聚用上]了|不[开办去聚用上来][^,。]{1,3}了|作废|算了吧"
     "|改期(?![到至为])"
@@ -71,7 +73,8 @@ PAST = Bilingual(
         for done in _DONE.split()
     )
     + "|thanks for|thank you for|great (?:meeting|seeing|call|chat|talking)",
-    "昨[天晚日]|前天|上个?(?:周|星期|礼拜|月)(?<![晚早马线]上周)|去年|刚才|刚刚|已于|上次"
+    f"(?:昨[天晚日]|前天|上个?(?:周|星期|礼拜|月)(?<![晚早马线]上周))(?!{AGREED})"
+    "|去年|刚才|刚刚|已于|上次"
     "(?![说提约])|那天(?=我"
     "|他|她)"
     "|已经?(?:结束|完成|提交|交|发|开|送达|签收|恢复)|[开交发吃去聊见做][完过]了|结束了"
@@ -82,6 +85,32 @@ PAST = Bilingual(
 CONDITION = Bilingual(
     "if|unless|in case|whether", "如果|要是|如需|如有|若|假如|万一|的话|如不|如无"
 )
+_SAMPLE_FOLLOWS = Pattern(
+    r"(?:\b(?:write|say|try|instead of|rather than|good|bad|better|before|after|sample|template"
+    r"|example|like this)|范[例文]|模板|例句|正确|错误|这样[写说]) ?: ?$"
+    r"|\b(?:we(?: have|'ve) all|imagine|picture this|(?:message|mail|email|text)s? like)\b.*$"
+)
+_ASKED = Pattern(r"[^,;.!。\n]{0,60}\?")
+_STILL_ON = Bilingual(
+    r"not (?:been |being |getting )?(?:cancel|call)\w*|isn't cancel\w*|wasn't cancel\w*"
+    r"|hasn't been|don't cancel|won't be cancel\w*|no longer cancel\w*|might|may be|maybe"
+    r"|could be|still on|back on",
+    "[不没未别][有会要用]?被?取消|可能|也许|是否|是不是|照常|[吗么没]$",
+)
+
+
+def calls_off(folded: str, signs: set[str]) -> bool:
+    """For text that speaks of cancelling: whether it is neither asked, denied nor conditional."""
+    found = CANCELLED.search(folded, signs)
+    if not found or _ASKED.match(folded, found.end()):
+        return False
+    before = folded[: found.end() + 2]
+    return not (_STILL_ON.search(folded, signs) or CONDITION.search(before, signs))
+
+
+def is_a_sample(source: str, at: int) -> bool:
+    """Whether what starts there is shown as an example of a message, without quotation marks."""
+    return bool(_SAMPLE_FOLLOWS.search(fold(source[max(0, at - 80) : at]).replace("\n", " ")))
 
 
 def is_machine_text(text: str, folded: str) -> bool:

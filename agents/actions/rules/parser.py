@@ -1,56 +1,77 @@
 """From the text of a window to the messages in it, each with the actions that it asks for."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from deskstream.agents.actions.rules import noise, places, replies, snippets
 from deskstream.agents.actions.rules.appointments import appointment
+from deskstream.agents.actions.rules.changes import Change, change_of
 from deskstream.agents.actions.rules.cues import has_cue
 from deskstream.agents.actions.rules.layout import FIELDS, MAX_SENTENCE, Page, Sentence
+from deskstream.agents.actions.rules.moves import PREFERRED, is_filler
 from deskstream.agents.actions.rules.occasions import GATHERING, OCCASION
 from deskstream.agents.actions.rules.patterns import Bilingual, Pattern, fold, signs_in
 from deskstream.agents.actions.rules.said import Said, read
-from deskstream.agents.actions.rules.time_parts import Context
+from deskstream.agents.actions.rules.time_parts import GUESS, Context
 from deskstream.agents.actions.rules.todos import has_deadline, todo
 from deskstream.schemas.actions import CALENDAR, MAX_ACTIONS, MAX_TEXT, TODO, VAGUE, Draft, Message
 
 MAX_MESSAGES = 300
+MAX_CHANGES = 20
 _FIELD = Pattern(rf"(?:{FIELDS}) ?:")
 _PERSONAL = Bilingual(
     "i|i'm|i'll|me|my|we|we're|we'll|us|our|you|your|let's|lets|please|remember|forget",
     "我|咱|你|您|请|记得|别忘|大家",
 )
 _IMPERATIVE = Pattern(r"(?:meet|join|come|see|submit|send) ")
+_IT = Pattern(
+    r"(?:\b(?:it|that|this|s|is|has|been|got|was|we|i|ve|re|can|could|let|will|ll|be|do|sorry|ok)\b"
+    r"|时间|我们|咱们|能不能|抱歉|[会的要得再先那改能]|[^\w\u4e00-\u9fff]){0,40}"
+)
+_THE_DEADLINE = Pattern("(?:the )?(?:deadline|due date|ddl)|截止")
 _QUOTE = Pattern(r"[\"“”「」]|(?<![a-z])'[a-z\u4e00-\u9fff]")
+
+
+class Reading(NamedTuple):
+    messages: list[Message]
+    changes: list[Change]
 
 
 def messages_in(text: str, now: datetime, locale: str, *, strict: bool = False) -> list[Message]:
     """`strict` is for documents, web pages and terminals, where little is meant for the reader."""
+    return reading_of(text, now, locale, strict=strict).messages
+
+
+def reading_of(text: str, now: datetime, locale: str, *, strict: bool = False) -> Reading:
     try:
-        return _messages(text[:MAX_TEXT], Context(now, locale), strict)
+        return _reading(text[:MAX_TEXT], Context(now, locale), strict)
     except (OverflowError, ValueError):  # a header or a time beyond the calendar's ends
-        return []
+        return Reading([], [])
 
 
-def _messages(text: str, context: Context, strict: bool) -> list[Message]:
+def _reading(text: str, context: Context, strict: bool) -> Reading:
     folded = fold(text)
     if not has_cue(folded, strict=strict):
-        return []
+        return Reading([], [])
     page = Page(text, folded, context)
     found: list[tuple[Said, list[Draft]]] = []
     strict = strict or _is_a_document(page)
-    for said in _things_said(page, context, strict):
-        if found and (said.cancels or said.moves) and _amends(said, *found[-1]):
+    things = _things_said(page, context, strict)
+    changes = [] if strict else [said for said in things if said.cancels or said.moves]
+    for said in things:
+        if found and _amends(said, *found[-1]):
             earlier, _ = found.pop()
-            if not said.when:
+            if said.cancels and not said.when:
                 continue
             said = _joined(earlier, said, context)
         drafts = _drafts(said, strict)
         if drafts or (not strict and _is_promising(said)):
             found.append((said, drafts))
-    return [
+    messages = [
         Message(*page.origin(said.sentence.start, said.sentence.end), drafts, said.sentence.said_at)
         for said, drafts in found
     ]
+    return Reading(messages, [change_of(said) for said in changes[-MAX_CHANGES:]])
 
 
 def _is_a_document(page: Page) -> bool:
@@ -128,7 +149,8 @@ def _belong_together(first: Said, second: Said) -> bool:
             and has_deadline(second)
             and bool(todo(first, strict=False))
         )
-    if OCCASION.search(second.live, second.signs) or todo(second, strict=False):
+    # 明天上午有空吗? names no event of its own, so the next sentence may.
+    if (occasion and OCCASION.search(second.live, second.signs)) or todo(second, strict=False):
         return False
     rest = second.timeless.replace("\0", "")
     if second.when:
@@ -137,26 +159,62 @@ def _belong_together(first: Said, second: Said) -> bool:
 
 
 def _amends(said: Said, earlier: Said, drafts: list[Draft]) -> bool:
-    """Whether it cancels or moves the appointment just above, and no other."""
-    near = said.sentence.paragraph - earlier.sentence.paragraph <= 4
-    if not (near and drafts and drafts[0].type == CALENDAR and earlier.when):
+    """Whether it cancels, moves or counters the appointment just above, and no other."""
+    counters = _counters(said, earlier)
+    if not (said.cancels or said.moves or counters):
         return False
-    if said.sentence.end - earlier.sentence.start > MAX_SENTENCE or (said.when and not said.moves):
+    near = said.sentence.paragraph - earlier.sentence.paragraph <= 4
+    if not (near and drafts and earlier.when):
+        return False
+    if drafts[0].type != CALENDAR:
+        short = said.sentence.end - earlier.sentence.start <= MAX_SENTENCE
+        deadline = _THE_DEADLINE.match(said.live) and "due_time" in drafts[0].slots
+        return bool(short and deadline and said.moves and said.moves.by is not None)
+    if said.sentence.end - earlier.sentence.start > MAX_SENTENCE:
+        return False
+    if counters:
+        return True
+    if said.when and not said.moves:
         return False
     if named := OCCASION.search(said.folded, said.signs):
         word = named[0].lstrip("开个的")
         if word not in earlier.folded and word not in ("meeting", "会议"):
             return False
     days = {part.day for part in said.parts if part.day}
+    if said.moves and said.moves.by is not None:
+        subject = said.timeless[: said.moves.start]
+        about_it = named or days or _IT.fullmatch(subject) or is_filler(subject)
+        return bool(about_it) and days <= {earlier.when.start.date()}
     if said.moves:
         return len(days) < 2 or earlier.when.start.date() in days
     return earlier.when.start.date() in days if days else bool(named) or len(said.text) <= 40
+
+
+def _counters(said: Said, earlier: Said) -> bool:
+    """Whether it is little but another time. One that agrees, as "3pm works" does, is not."""
+    if not (said.counters and said.when and earlier.when):
+        return False
+    rest = said.timeless[said.counters.end :]
+    lead = said.live[said.counters.start : said.counters.end]
+    proposed = lead not in ("", "actually", "还是") and rest.lstrip().startswith("\0")
+    if not (is_filler(rest) or proposed or PREFERRED.match(said.live, said.parts[-1].end)):
+        return False
+    named = OCCASION.search(said.timeless, said.signs)
+    if (named and named[0] not in earlier.folded) or has_deadline(said):
+        return False
+    new, old = said.when.start, earlier.when.start
+    other_day = any(part.day for part in said.parts) and new.date() != old.date()
+    other_hour = (new.hour % 12, new.minute) != (old.hour % 12, old.minute)
+    return other_day or (said.when.has_clock and other_hour)
 
 
 def _drafts(said: Said, strict: bool) -> list[Draft]:
     if strict:
         personal = _PERSONAL.search(said.live, said.signs) or _IMPERATIVE.match(said.live)
         if not (said.when and personal) or _QUOTE.search(said.folded):
+            return []
+        start, _ = said.page.origin(said.sentence.start, said.sentence.end)
+        if noise.is_a_sample(said.page.source, start):
             return []
     main = todo(said, strict=strict) or appointment(said, strict=strict)
     if strict:
@@ -171,6 +229,10 @@ def _drafts(said: Said, strict: bool) -> list[Draft]:
     return drafts[:MAX_ACTIONS]
 
 
+def _is_definite(said: Said) -> bool:
+    return any(part.confidence > GUESS for part in said.parts if part.kind != "length")
+
+
 def _is_promising(said: Said) -> bool:
     """A time still to come, in a sentence about the speaker or the reader."""
     when = said.when
@@ -183,7 +245,7 @@ def _is_promising(said: Said) -> bool:
             bool(_PERSONAL.search(said.live, said.signs))
             and (
                 when.has_clock
-                or (when.confidence > 0.6 and "today" not in said.signs and "今" not in said.signs)
+                or (_is_definite(said) and "today" not in said.signs and "今" not in said.signs)
             )
         )
     )
