@@ -3,8 +3,6 @@
 import asyncio
 import logging
 import threading
-import time
-from collections.abc import Iterable
 from pathlib import Path
 
 import faust
@@ -16,7 +14,6 @@ from deskstream.infra.kafka import PARTITIONS, client_options
 from deskstream.infra.kafka_batches import bound_batches
 from deskstream.infra.team import Cluster
 
-STUCK_SECONDS = 3
 STOP_SECONDS = 10
 SESSION_SECONDS = 12
 """How long a dead worker's partitions wait for a new owner."""
@@ -31,36 +28,12 @@ class Consumer(driver.Consumer):
     """For each partition, the offset below which every record's effects are stored."""
 
     def __post_init__(self) -> None:
-        self.start_afresh()
-
-    def start_afresh(self) -> None:
         self.durable = {}
-        self._passed: dict[TP, int] = {}
-        self._stuck: dict[TP, tuple[int, float]] = {}
 
     def _new_offset(self, tp: TP) -> int | None:
         self._acked[tp].clear()
         self._acked_index[tp].clear()
         return self.durable.get(tp)
-
-    def caught_up(self, tp: TP) -> bool:
-        end = self.highwater(tp)
-        return end is not None and max(self._done(tp), self._passed.get(tp, 0)) >= end
-
-    async def pass_over_gaps(self, tps: Iterable[TP]) -> None:
-        """Transaction markers and expired records count as lag, but never come."""
-        for tp in tps:
-            done, since = self._stuck.get(tp, (-1, 0.0))
-            if self.caught_up(tp):
-                self._stuck.pop(tp, None)
-            elif done != self._done(tp):
-                self._stuck[tp] = self._done(tp), time.monotonic()
-            elif time.monotonic() - since > STUCK_SECONDS and self.highwater(tp) is not None:
-                self._passed[tp] = await self.position(tp) or 0
-                del self._stuck[tp]
-
-    def _done(self, tp: TP) -> int:
-        return self.durable.get(tp) or self._committed_offset.get(tp) or 0
 
 
 class _Transport(driver.Transport):

@@ -10,11 +10,12 @@ from typing import Any, NoReturn, cast
 
 import faust
 import msgspec
-from faust.types import TP, Message
+from faust.types import TP
 
 from deskstream.agents.model.reviser import Reviser
 from deskstream.agents.pipeline import Pipeline
 from deskstream.agents.runners.faust_app import Consumer, faust_app, stop_quietly
+from deskstream.agents.runners.offsets import Offsets
 from deskstream.infra import kafka
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
@@ -41,7 +42,7 @@ class KafkaRunner:
     def __init__(self, settings: Settings, store: ClickHouse, event_log: KafkaLog) -> None:
         self._settings, self._store, self._log = settings, store, event_log
         self._pipeline = Pipeline(store, bool(settings.model), needs_consent=bool(settings.server))
-        self._batch: list[Message] = []
+        self._batch: list[Record] = []
         self._batch_bytes = 0
         self._full, self._room = asyncio.Event(), asyncio.Event()
         self._turn = asyncio.Lock()
@@ -101,6 +102,7 @@ class KafkaRunner:
             "open-windows", key_type=bytes, value_type=bytes, partitions=kafka.PARTITIONS
         )
         self._consumer = cast(Consumer, app.consumer)
+        self._offsets = Offsets(cluster, name, self._consumer)
         app.agent(app.topic(topics.EVENTS, topics.FRAMES), name="windows")(self._agent)
         app.on_partitions_revoked.connect(self._on_revoked)
         app.on_partitions_assigned.connect(self._on_assigned)
@@ -109,7 +111,7 @@ class KafkaRunner:
     async def _agent(self, stream: faust.StreamT[bytes]) -> None:
         async for event in stream.events():
             message = event.message
-            self._batch.append(message)
+            self._batch.append(Record.of(message, message.timestamp * 1000))
             self._batch_bytes += message.serialized_value_size + 200
             if self._batch_bytes >= BATCH_BYTES and self._owned:
                 self._room.clear()
@@ -121,7 +123,7 @@ class KafkaRunner:
         async with self._turn:
             self._owned, self._state = set(), None
             self._batch, self._batch_bytes = [], 0
-            self._consumer.start_afresh()
+            self._consumer.durable.clear()
             self._room.set()
 
     async def _on_assigned(self, *_: Any, **__: Any) -> None:
@@ -136,25 +138,25 @@ class KafkaRunner:
             return False
         state = self._state = self._state or await self._recover()
 
-        backlog = self._full.is_set()
-        if batch := list(self._batch):
-            size = self._batch_bytes
-            events = await asyncio.to_thread(self._admitted, batch)
+        batch, size, idle = list(self._batch), self._batch_bytes, not self._full.is_set()
+        tps = {TP(topic, n) for topic in (topics.EVENTS, topics.FRAMES) for n in self._owned}
+        records, ends = await self._offsets.without_gaps(batch, tps, idle and not rebalancing)
+        if records:
+            events = await asyncio.to_thread(self._admitted, records)
             await self._publish(await asyncio.to_thread(self._pipeline.accept, events))
             self._notice(event for event in events if isinstance(event, Planned | Forget))
             marked = await asyncio.to_thread(self._pipeline.mark, events, _joined(state.values()))
             await self._save(marked, state)
-            for message in batch:
-                self._consumer.durable[message.tp] = message.offset + 1
-                if message.topic == topics.EVENTS:
-                    self._read_until[message.partition] = _record(message).arrived
+            self._read_until |= {
+                r.partition: r.arrived for r in records if r.topic == topics.EVENTS
+            }
+        self._offsets.advance(ends)
+        if batch:
             del self._batch[: len(batch)]
             self._batch_bytes -= size
             self._full.clear()
             self._room.set()
 
-        if not backlog:
-            await self._consumer.pass_over_gaps(TP(topics.EVENTS, n) for n in self._owned)
         more = closing = False
         for now, partitions in self._clocks().items():
             due = _joined(state[partition] for partition in partitions)
@@ -175,8 +177,8 @@ class KafkaRunner:
         self._idle_rounds += not more and all(map(self._caught_up, self._owned))
         return more
 
-    def _admitted(self, batch: Sequence[Message]) -> list[Event]:
-        return [event for message in batch for event in self._gate.admit(_record(message))]
+    def _admitted(self, records: Sequence[Record]) -> list[Event]:
+        return [event for record in records for event in self._gate.admit(record)]
 
     def _read(self, state: dict[int, dict[str, Pending]]) -> dict[str, Pending]:
         """The people whose partitions have been read to their ends."""
@@ -201,7 +203,7 @@ class KafkaRunner:
             self._unresumed -= partitions
 
     def _caught_up(self, partition: int) -> bool:
-        return self._consumer.caught_up(TP(topics.EVENTS, partition))
+        return self._offsets.caught_up(TP(topics.EVENTS, partition))
 
     def _clocks(self) -> dict[datetime, list[int]]:
         """For each partition that may close windows, the time up to which it has all records."""
@@ -222,6 +224,7 @@ class KafkaRunner:
                 state[partition][key.decode()] = msgspec.json.decode(value, type=Pending)
         people = _joined(state.values())
         self._pipeline.start_afresh()
+        await self._offsets.recover()
         revocations = await asyncio.to_thread(self._pipeline.archive.rulings, Revoked)
         self._gate = Gate(self._settings.server, revocations)
         kinds: list[type[Result]] = [*SUMMARY_TYPES.values(), TeamHour]
@@ -264,7 +267,3 @@ def _partition(user: str) -> int:
 
 def _joined(parts: Iterable[Mapping[str, Pending]]) -> dict[str, Pending]:
     return {user: pending for part in parts for user, pending in part.items()}
-
-
-def _record(message: Message) -> Record:
-    return Record.of(message, message.timestamp * 1000)

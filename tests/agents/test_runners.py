@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -156,6 +157,39 @@ def test_two_workers_through_a_rebalance_and_outages(deskstream, expected, tmp_p
     finally:
         for worker in workers:
             worker.kill()
+
+
+DROPPING_WORKER = """
+import itertools
+from faust.transport.consumer import Consumer
+from deskstream.app.cli import main
+
+fetched, numbers = Consumer.getmany, itertools.count()
+
+async def getmany(self, timeout):
+    async for tp, message in fetched(self, timeout):
+        if tp.topic != "deskstream.events" or next(numbers) in (1, 2, 5):
+            yield tp, message
+
+Consumer.getmany = getmany
+main()
+"""
+
+
+def test_records_that_faust_drops_are_read_again(deskstream, kafka):
+    deskstream.set(kafka=kafka)
+    deskstream.ingest([focus(n, n + 1, device=f"one record each {n}") for n in range(8)])
+    worker = subprocess.Popen(
+        [sys.executable, "-c", DROPPING_WORKER, "worker"],
+        env=deskstream.env,
+        stderr=subprocess.PIPE,
+    )
+    try:
+        assert b"The API is at" in worker.stderr.readline()
+        eventually(lambda: deskstream.value("SELECT sum(seconds) FROM activity") == 480, every=1)
+    finally:
+        stop(worker)
+    assert worker.stderr.read().count(b"skipped records") == 3, "the first, middle and last ones"
 
 
 def test_bad_records_go_to_dead_letters_and_stop_nothing(deskstream, kafka):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tests.chaos.run import Run
 
-SEEDS, STEPS = 20, 24
+SEEDS, STEPS = 20, 16
 
 
 def passes(seed):

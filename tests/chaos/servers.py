@@ -29,7 +29,7 @@ class Service:
     def tend(self):
         """Starts it, if it is meant to run and does not."""
         if self.process and self.process.poll() is not None:
-            self.process, self.exits = None, self.exits + 1
+            self.process, self.exits, self.back_at = None, self.exits + 1, time.monotonic() + 4
         if not self.process and time.monotonic() >= self.back_at:
             with self.log.open("a") as log:
                 self.process = subprocess.Popen(
@@ -111,5 +111,7 @@ class Servers:
             properties += (folder / SECURITY_FILE).read_text()
             properties += REPLICATED.format(node=node, voters=voters)
             command = node_command(self._team.folder / f"node{node}", properties, cluster)
-            nodes.append(Service(command, self._logs / f"broker{node}", port=port))
+            nodes.append(
+                Service(command, self._logs / f"broker{node}", self._team.operator.env, port=port)
+            )
         return nodes

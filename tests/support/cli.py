@@ -48,6 +48,7 @@ class Deskstream:
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(own)}
         self.set(home=home, port=0, user="me", **settings)
         self.env["TZ"] = "UTC"
+        self.env["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"  # brokers here live briefly
 
     def set(self, **settings):
         self.env |= {f"DESKSTREAM_{name.upper()}": str(value) for name, value in settings.items()}
