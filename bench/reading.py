@@ -16,8 +16,8 @@ import cv2
 from bench.recording import SITTINGS, frames_of
 from deskstream.streams.capture.reading.ocr import Ocr
 
-EVERY = 6
-"""Readers with no memory get every sixth frame, since each frame costs them the same."""
+EVERY = 8
+"""Readers with no memory get every eighth frame, since each frame costs them the same."""
 OURS, COLD, RAPID = "deskstream", "deskstream, empty cache", "RapidOCR, tuned"
 
 
@@ -58,7 +58,7 @@ def tesseract(pixels, sitting):
         gray, None, fx=2 / sitting.scale, fy=2 / sitting.scale, interpolation=cv2.INTER_CUBIC
     )
     language = "eng" if sitting.language == "en" else "chi_sim+eng"
-    command = ["tesseract", "-", "-", "-l", language, "--psm", "6", "-c", "tessedit_do_invert=0"]
+    command = ["tesseract", "-", "-", "-l", language, "--psm", "11", "-c", "tessedit_do_invert=0"]
     picture, env = cv2.imencode(".pgm", gray)[1].tobytes(), os.environ | {"OMP_THREAD_LIMIT": "1"}
     return subprocess.run(
         command, input=picture, env=env, capture_output=True, check=True

@@ -10,6 +10,7 @@ import platformdirs
 from bench.scenes import Scenes
 
 FRAMES = 30
+SEEDS = {"tune": 1, "held-aside": 2}
 ACTIONS = {"type": 45, "scroll": 30, "switch": 20, "open": 5}
 TYPE = """more => {
   typed.textContent = (typed.textContent.length > 80 ? "" : typed.textContent) + " " + more;
@@ -55,7 +56,12 @@ SITTINGS = (
 
 def frames_of(sitting, split):
     """Each frame's file, its kind of window and its words. Recorded once, into the cache."""
-    folder = platformdirs.user_cache_path("deskstream") / "recordings" / split / str(sitting)
+    folder = (
+        platformdirs.user_cache_path("deskstream")
+        / "recordings"
+        / f"{split}{SEEDS[split]}"
+        / str(sitting)
+    )
     if not (index := folder / "words.json").exists():
         folder.mkdir(parents=True, exist_ok=True)
         index.write_text(json.dumps(list(_record(sitting, split, folder))))
@@ -65,7 +71,7 @@ def frames_of(sitting, split):
 def _record(sitting, split, folder):
     from playwright.sync_api import sync_playwright
 
-    chance = random.Random(f"{split}/{sitting}")
+    chance = random.Random(f"{split}/{SEEDS[split]}/{sitting}")
     scenes = Scenes(chance, sitting.language, sitting.theme, split)
     width = round(sitting.width / sitting.scale)
     with sync_playwright() as playwright:

@@ -13,8 +13,9 @@ from deskstream.streams.capture.reading.lines import Line, in_reading_order
 from deskstream.streams.capture.reading.recogniser import Recogniser
 
 KEPT_LINES = 20_000
-MAX_PIECES = 3000
 PAD = 1
+ICON = 1.6
+"""One character of so many times the usual height is a picture."""
 LONGEST = 40
 """In line heights. It bounds the model's memory, and typing changes only a line's last part."""
 SPACE = 0.2
@@ -32,12 +33,16 @@ class Ocr:
             return []
         gray = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.uint8)
         pieces = []
-        for box in find_text(gray)[:MAX_PIECES]:
+        for box in find_text(gray):
             left, top, right, bottom = box
             around = np.s_[max(0, top - PAD) : bottom + PAD, max(0, left - PAD) : right + PAD]
             if text := self._text_of(gray[around]):
                 pieces.append(Line(text, box))
-        return in_reading_order(pieces)
+        usual = np.median([box[3] - box[1] for _, box in pieces] or 0)
+        icon = ICON * usual
+        return in_reading_order(
+            [p for p in pieces if len(p.text) > 1 or p.box[3] - p.box[1] < icon]
+        )
 
     def forget(self) -> None:
         self._known.clear()
