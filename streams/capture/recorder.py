@@ -126,8 +126,9 @@ class Recorder:
         if not self._still:
             self._seen.append(frame_id)
         wanted = triggers.cause != "timer" or frame_id not in self._read
-        wanted = wanted and self._reads and not self._tracker.away
-        if wanted and self._reader.ready:
+        wanted = wanted and self._reads
+        # The tracker hears of a return only after this look, so its trigger has to wait.
+        if wanted and self._reader.ready and not self._tracker.away:
             wanted, pointer = False, desktop.pointer()
             self._read.append(frame_id)
             screen = Screen(

@@ -1,0 +1,110 @@
+"""The capture loop on a scripted desktop, with its seconds taken out and a stand-in for OCR."""
+
+import json
+import threading
+from concurrent.futures import wait
+
+import numpy as np
+import pytest
+
+from deskstream.infra.settings import Settings
+from deskstream.streams.capture import recorder, snap
+from deskstream.streams.capture.control import Control
+from deskstream.streams.capture.desktop import Area, Inputs, Sample, Shown, Window
+from deskstream.streams.capture.reader import Reader
+from deskstream.streams.capture.reading.lines import Line
+
+EDITOR = Shown(Window(1, "Code", "notes"), Area(0, 0, 400, 600))
+BROWSER = Shown(Window(2, "firefox", "Overview", has_toolbar=True), Area(400, 0, 800, 600))
+
+
+class Scripted:
+    """A desktop, its OCR, and the event that stops capture. Each `yield` is one sample."""
+
+    def __init__(self, home):
+        self.home, self.warnings, self.stack = home, [], [BROWSER, EDITOR]
+        self.now = Sample(EDITOR.window, 5, False, Inputs())
+        self.texts = {(10, 300): "some words"}
+        self._readings, self._ended = [], False
+
+    def run(self, script, **settings):
+        settings = Settings(home=self.home, user="me", **{"cpu_percent": 100} | settings)
+        self.control, self._script = Control(settings), script
+        recorder.Recorder(settings, self.control).run(self)
+
+    def spooled(self, kind):
+        lines = b"".join(file.read_bytes() for file in self.control.spool.waiting()).splitlines()
+        return [event for event in map(json.loads, lines) if event["type"] == kind]
+
+    def wait(self, seconds):
+        for thread in threading.enumerate():
+            if thread.name == "snap":
+                thread.join()
+        wait(self._readings)
+        self._ended = next(self._script, "end") == "end"
+        return self._ended
+
+    def is_set(self):
+        return self._ended
+
+    def sample(self):
+        return self.now
+
+    def focused(self):
+        return self.now.window
+
+    def shown(self):
+        return self.stack
+
+    def open_windows(self):
+        return [window for window, _ in self.stack]
+
+    def monitors(self):
+        return [Area(0, 0, 800, 600)]
+
+    def pointer(self):
+        return None
+
+    def grab(self, area):
+        self._grabbed = area
+        return np.full((*area.size[::-1], 3), 255, np.uint8)
+
+    def read(self, pixels):
+        left, top = self._grabbed[:2]
+        places = ((x - left, y - top, text) for (x, y), text in self.texts.items())
+        return [
+            Line(text, (x, y, x + 200, y + 12))
+            for x, y, text in places
+            if 0 <= x < pixels.shape[1] and 0 <= y < len(pixels) and pixels[y, x].any()
+        ]
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    desk, glance = Scripted(tmp_path), Reader.glance
+
+    def noted(*args):
+        desk._readings.append(reading := glance(*args))
+        return reading
+
+    for module in recorder, snap:
+        monkeypatch.setattr(module, "open_desktop", lambda *_: desk)
+    monkeypatch.setattr(snap, "OUTLINE_SECONDS", 0)
+    monkeypatch.setattr(Reader, "_ocr", desk)
+    monkeypatch.setattr(Reader, "glance", noted)
+    return desk
+
+
+def test_a_return_from_being_idle_is_read(desk):
+    def script():
+        desk.now = desk.now._replace(idle_seconds=600)
+        yield from range(5)
+        assert not desk.spooled("screen")
+        desk.now = desk.now._replace(idle_seconds=0.1)
+        yield from range(4)
+
+    desk.run(script())
+    assert [screen.get("trigger") for screen in desk.spooled("screen")] == ["return"]
