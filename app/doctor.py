@@ -59,7 +59,7 @@ def _capture(settings: Settings) -> Iterator[Check]:
     state, waiting = control.state(), control.spool.waiting()
     fix = {
         "stopped": "start it with `deskstream up`",
-        "paused": "end that with `deskstream resume`",
+        "paused": "end that with `deskstream resume`" if control.paused_since() else "see `hours`",
     }
     detail = "; ".join(filter(None, [state.state, state.detail, fix.get(state.state)]))
     yield Check("capture", state.state != "unavailable", detail)

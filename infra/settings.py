@@ -114,9 +114,9 @@ def team_folder(home: Path) -> Path:
     return Path(os.environ.get("DESKSTREAM_TEAM") or home / "team").expanduser().absolute()
 
 
-def load_settings() -> Settings:
-    home = Path(os.environ.get("DESKSTREAM_HOME") or platformdirs.user_data_dir("deskstream"))
-    home = home.expanduser().absolute()
+def load_settings(home: Path | None = None) -> Settings:
+    named = home or os.environ.get("DESKSTREAM_HOME") or platformdirs.user_data_dir("deskstream")
+    home = Path(named).expanduser().absolute()
     config = Config()
     if (file := home / "config.yaml").exists():
         from deskstream.infra.yaml_files import read_yaml
@@ -137,7 +137,7 @@ def load_settings() -> Settings:
             raise Problem(f"the `timezone` setting: {problem}") from None
     if fields["hours"]:
         read_hours(fields["hours"])
-    if fields["hotkey"].lower() in ("", "none", "off", "false"):
+    if fields["hotkey"].lower() in ("", "none", "off", "false", "no"):
         fields["hotkey"] = ""
     else:
         read_hotkey(fields["hotkey"])

@@ -39,17 +39,22 @@ _HELD_BACK: dict[Sends, tuple[type, ...]] = {
 
 class Privacy:
     def __init__(self, exclude: Iterable[str] = ()) -> None:
-        self.window = lru_cache(maxsize=4096)(self._window)
+        self._entries: tuple[str, ...] | None = None
         self.exclude(exclude)
 
-    def exclude(self, words: Iterable[str]) -> None:
-        """Each is a plain word, or starts with `app:`, `title:` or `url:`."""
+    def exclude(self, words: Iterable[str]) -> bool:
+        """Each is a plain word, or starts with `app:`, `title:` or `url:`. True if they are new."""
+        if (words := tuple(words)) == self._entries:
+            return False
+        self._entries = words
         entries = [(kind, text.casefold()) for kind, text in map(read_exclusion, words) if text]
         self._words, self._apps, self._titles, urls = (
             [text for kind, text in entries if kind == wanted] for wanted in ("", *EXCLUSION_KINDS)
         )
         self._urls = [Address.of(url) for url in urls]
-        self.window.cache_clear()
+        # A new cache, since another thread may be about to put an old answer in the last.
+        self.window = lru_cache(maxsize=4096)(self._window)
+        return True
 
     @property
     def has_urls(self) -> bool:

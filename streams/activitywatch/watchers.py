@@ -42,6 +42,7 @@ class Watchers:
     def report(self, bucket_id: str, events: Sequence[bytes], pulse: timedelta) -> None:
         """Keeps the good events, and then raises for the first bad one."""
         now, problems = utc_now(), []
+        self._privacy.exclude(self._control.limits.current().exclude)
         muted, paused = self._muting.check(now), self._control.paused()
         for index, event in enumerate(events):
             kind = self.live.type_of(bucket_id, event)

@@ -10,6 +10,7 @@ from deskstream.infra.files import replace_durably
 from deskstream.infra.settings import Settings
 from deskstream.schemas.answers import CaptureState
 from deskstream.schemas.fields import EPOCH, FOREVER, Span, to_tick, utc_now
+from deskstream.streams.capture.limits import Limits
 from deskstream.streams.spool import Spool
 
 STALE = timedelta(seconds=45)
@@ -22,7 +23,7 @@ class Control:
         # What was recorded before joining a team, or for another team, must not go to this one.
         spool = settings.folder(f"spool-{own.device}" if own else "spool")
         self.spool = Spool(spool, settings.spool_megabytes << 20)
-        self._settings = settings
+        self.limits = Limits(settings)
         self._pause = self.folder / "paused"
         self._state = self.folder / "state.json"
 
@@ -45,7 +46,7 @@ class Control:
             return "until `resume`"
         if until > now:
             return f"until {until.astimezone():%a %H:%M}"
-        return "" if self._settings.is_working_time(now) else "outside working hours"
+        return "" if self.limits.current().is_working_time(now) else "outside working hours"
 
     def paused_since(self) -> datetime | None:
         since, until = self._pause_span()

@@ -6,7 +6,7 @@ import logging
 import re
 from collections.abc import AsyncIterator
 
-from deskstream.infra.settings import Settings, load_settings
+from deskstream.infra.settings import Settings
 from deskstream.schemas.actions import MAX_TEXT
 from deskstream.schemas.events import MAX_TITLE, Shared
 from deskstream.schemas.fields import utc_now
@@ -34,7 +34,8 @@ async def record_notifications(settings: Settings, control: Control) -> None:
                     title=title[:MAX_TITLE],
                     text=html.unescape(_MARKUP.sub("", body[:MAX_TEXT])) or title[:MAX_TEXT],
                 )
-                if not control.paused() and Privacy(load_settings().exclude).clean(event):
+                privacy = Privacy(control.limits.current().exclude)
+                if not control.paused() and privacy.clean(event):
                     await asyncio.to_thread(control.spool.put, [event])
         except Exception as error:  # the bus's library has no common base for its failures
             if not told:

@@ -84,6 +84,7 @@ async def read_through_portal(settings: Settings, control: Control, watchers: Wa
                 *spans[-50:],
                 *(event for event in await told.get() if isinstance(event, Focus)),
             ]
+            privacy.exclude(control.limits.current().exclude)
             if not spans:
                 continue
             if pixels is not None and spans[-1].end >= taken + MARGIN:

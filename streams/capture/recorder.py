@@ -10,8 +10,8 @@ from functools import partial
 
 import xxhash
 
-from deskstream.infra.errors import Problem, Unavailable
-from deskstream.infra.settings import Settings, load_settings
+from deskstream.infra.errors import Unavailable
+from deskstream.infra.settings import Settings
 from deskstream.schemas.answers import CaptureState
 from deskstream.schemas.events import Event, Screen
 from deskstream.schemas.fields import PRIVATE, utc_now
@@ -46,7 +46,6 @@ class Recorder:
         self._browsers = Browsers(self._privacy, self._reader)
         self._snap = Snap(source, self._privacy, self._reader, self._may_show, self._emit)
         self._reads = not (settings.membership and settings.membership.sends == "time")
-        self._config, self._config_changed = settings.home / "config.yaml", 0
         self._seen: deque[str] = deque(maxlen=KNOWN_FRAMES)
         self._read: deque[str] = deque(maxlen=KNOWN_FRAMES)
         self._still, self._no_pixels = False, ""
@@ -74,14 +73,16 @@ class Recorder:
             if focused != (focused := sample.window.id) or now.second % LIST_SECONDS == 0:
                 self._triggers.notice_apps(windows := desktop.open_windows())
                 self._browsers.keep_only(windows)
-            self._follow_exclusions()
+            if self._privacy.exclude(self._control.limits.current().exclude):
+                self._browsers.forget_pages()
             if why := self._control.why_paused():
                 self._tracker.stop()
                 self._triggers.hold()
                 self._become(CaptureState("paused", now, why))
             else:
                 self._observe(desktop, sample, now)
-                faults = self._no_pixels, self._reader.problem, self._control.spool.problem
+                parts = self._reader, self._control.spool, self._control.limits
+                faults = self._no_pixels, *(part.problem for part in parts)
                 warnings = [*desktop.warnings, *filter(None, faults)]
                 self._become(CaptureState("recording", now, warnings=warnings))
             if flushed != (flushed := now.timestamp() // FLUSH_SECONDS):
@@ -153,17 +154,6 @@ class Recorder:
     def _explain(self, problem: Unavailable) -> str:
         watchers = self._settings.activitywatch_port
         return f"{problem}; ActivityWatch's watchers are recorded" if watchers else str(problem)
-
-    def _follow_exclusions(self) -> None:
-        """Somebody who adds a word expects it to hold at once."""
-        changed = self._config.exists() and self._config.stat().st_mtime_ns
-        if changed and changed != self._config_changed:
-            self._config_changed = changed
-            try:
-                self._privacy.exclude(load_settings().exclude)
-                self._browsers.forget_pages()
-            except Problem as problem:
-                log.warning("The earlier exclusions stay: %s", problem)
 
     def _emit(self, event: Event) -> None:
         self._control.spool.put([event])

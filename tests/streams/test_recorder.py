@@ -3,11 +3,13 @@
 import json
 import threading
 from concurrent.futures import wait
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
 
 from deskstream.infra.settings import Settings
+from deskstream.streams.activitywatch.watchers import Watchers
 from deskstream.streams.capture import recorder, snap
 from deskstream.streams.capture.control import Control
 from deskstream.streams.capture.desktop import Area, Inputs, Sample, Shown, Window
@@ -108,3 +110,22 @@ def test_a_return_from_being_idle_is_read(desk):
 
     desk.run(script())
     assert [screen.get("trigger") for screen in desk.spooled("screen")] == ["return"]
+
+
+def test_edits_to_hours_and_exclusions_hold_at_once_and_a_mistake_is_told(desk):
+    config, other_day = desk.home / "config.yaml", datetime.now(UTC) + timedelta(days=3)
+    watchers = Watchers(Settings(home=desk.home), own_capture=False)
+
+    def script():
+        config.write_text("exclude: notes")
+        yield from range(3)
+        config.write_text("exclude: [notes")
+        yield from range(3)
+        assert "config.yaml:1" in desk.control.state().warnings[0]
+        config.write_text(f"exclude: diary\nhours: {other_day:%a} 9-17")
+        yield from range(3)
+
+    desk.run(script())
+    assert not desk.spooled("screen")
+    watchers.report("aw-watcher-window_pc", [], timedelta())
+    assert watchers._privacy.excludes("gedit", "diary")
