@@ -10,8 +10,9 @@ from functools import partial
 
 import xxhash
 
+from deskstream.schemas.fields import PRIVATE
 from deskstream.streams.capture import framing, incognito
-from deskstream.streams.capture.desktop import Desktop, Pixels, Window
+from deskstream.streams.capture.desktop import Area, Desktop, Pixels, Window
 from deskstream.streams.capture.reader import Reader
 from deskstream.streams.capture.reading.lines import Line
 from deskstream.streams.catalogue import BROWSING, recognise
@@ -41,10 +42,11 @@ class Browsers:
     def keep_only(self, windows: Iterable[Window]) -> None:
         """A closed window's number may go to the next, which must not inherit its verdict."""
         alive = {(window.id, window.process) for window in windows}
-        self._windows = {key: known for key, known in self._windows.items() if key in alive}
+        for key in self._windows.copy().keys() - alive:  # the reader's thread adds to it
+            del self._windows[key]
 
     def forget_pages(self) -> None:
-        for known in self._windows.values():
+        for known in self._windows.copy().values():
             known.excluded = {}
 
     def verdict(self, window: Window) -> bool | None:
@@ -57,23 +59,39 @@ class Browsers:
         has_page = self._privacy.has_urls and recognise(window.app, "").kind is BROWSING
         return None if has_page and window.title not in known.excluded else False
 
+    def may_show(self, window: Window) -> bool:
+        excluded = self._privacy.window(window.app, window.title)[0] == PRIVATE
+        return not excluded and self.verdict(window) is False
+
     def look_at(self, desktop: Desktop, window: Window) -> None:
         """Pop-ups, apps and full screen have no toolbar to vouch for them, and so stay private."""
         known = self._known(window)
-        if window.has_toolbar and (not known.looking or known.looking.done()):
+        # One that moves and never tells would use up the budget of every other window.
+        worth_it = not known.unclear or self._reader.ready
+        if window.has_toolbar and worth_it and (not known.looking or known.looking.done()):
             top = framing.of_toolbar(desktop, window)
             if top and (digest := xxhash.xxh3_64_intdigest(top.pixels.data)) != known.unclear:
                 saw = partial(self._saw_toolbar, window, top.pixels, digest)
                 known.looking = self._reader.glance(top.pixels, saw)
 
-    def allows_page(self, window: Window, lines: list[Line]) -> bool:
-        """From its text, which has the address bar at the top."""
-        excluded = self._privacy.excludes_page(window.app, [line.text for line in lines])
+    def allows(self, picture: framing.Picture, lines: list[Line]) -> bool:
+        """False if a window in it has an excluded address. It is blanked in the next picture."""
+        allowed = True
+        for window, area in picture.windows:
+            bar = picture.place(framing.toolbar_in(area))
+            if self._is_excluded(window, [line for line in lines if bar.within(Area(*line.box))]):
+                self._note_page(window, excluded=True)
+            allowed &= not self.verdict(window)
+        return allowed
+
+    def _is_excluded(self, window: Window, toolbar: list[Line]) -> bool:
+        return self._privacy.excludes_page(window.app, [line.text for line in toolbar])
+
+    def _note_page(self, window: Window, excluded: bool) -> None:
         pages = self._known(window).excluded
         if len(pages) >= MAX_PAGES:
             del pages[next(iter(pages))]
-        pages[window.title] = excluded = excluded or pages.get(window.title, False)
-        return not excluded
+        pages[window.title] = excluded or pages.get(window.title, False)
 
     def _known(self, window: Window) -> _Known:
         return self._windows.setdefault((window.id, window.process), _Known())
@@ -81,7 +99,7 @@ class Browsers:
     def _saw_toolbar(self, window: Window, top: Pixels, digest: int, lines: list[Line]) -> None:
         known, verdict = self._known(window), None if not lines else False
         if lines:
-            self.allows_page(window, lines)
+            self._note_page(window, self._is_excluded(window, lines))
         if incognito.needs_a_look(window) and known.clean_looks < CLEAN_LOOKS:
             verdict = incognito.is_private(top, lines)
             known.incognito = verdict is True

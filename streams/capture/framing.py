@@ -16,13 +16,19 @@ class Picture(NamedTuple):
     pixels: Pixels
     area: Area
     hidden: Sequence[Area]
+    windows: Sequence[Shown]
+    """Those that were not blanked, from the bottom to the top."""
 
     def point(self, x: int, y: int) -> tuple[int, int] | None:
         """A point of the desktop, in the picture's pixels."""
         if not Area(x, y, x + 1, y + 1).within(self.area):
             return None
-        scale = self.pixels.shape[1] / self.area.size[0]
-        return int((x - self.area.left) * scale), int((y - self.area.top) * scale)
+        return self.place(Area(x, y, x, y))[:2]
+
+    def place(self, area: Area) -> Area:
+        """A part of the desktop, in the picture's pixels."""
+        scale, corner = self.pixels.shape[1] / self.area.size[0], self.area[:2] * 2
+        return Area(*(int((edge - zero) * scale) for edge, zero in zip(area, corner, strict=True)))
 
 
 def of_window(desktop: Desktop, focused: Window) -> Picture | None:
@@ -36,8 +42,7 @@ def of_toolbar(desktop: Desktop, focused: Window) -> Picture | None:
     stack = desktop.shown()
     if not (area := _area_of(focused, stack)):
         return None
-    height = max(MIN_TOOLBAR, int(area.size[1] * TOOLBAR_SHARE))
-    top = area._replace(bottom=min(area.bottom, area.top + height))
+    top = toolbar_in(area)
     picture = _take(desktop, top, stack, focused, lambda window: window == focused)
     whole = picture and (picture.area.top, picture.area.right) == (top.top, top.right)
     return picture if picture and whole and not picture.hidden else None
@@ -49,6 +54,11 @@ def of_region(
     """With no area, of every monitor. Panels and title bars name other windows, so they go too."""
     area = area or _around(desktop.monitors())
     return _take(desktop, area, desktop.shown(), focused, lambda w: bool(w.app) and allowed(w))
+
+
+def toolbar_in(window: Area) -> Area:
+    height = max(MIN_TOOLBAR, int(window.size[1] * TOOLBAR_SHARE))
+    return window._replace(bottom=min(window.bottom, window.top + height))
 
 
 def _area_of(window: Window, stack: Iterable[Shown]) -> Area | None:
@@ -74,7 +84,8 @@ def _take(
     for left, top, right, bottom in hidden:
         rows = slice(int((top - area.top) * down), math.ceil((bottom - area.top) * down))
         pixels[rows, int((left - area.left) * across) : math.ceil((right - area.left) * across)] = 0
-    return Picture(pixels, area, hidden)
+    windows = [shown for shown in before if shown.area.within(area) and allowed(shown.window)]
+    return Picture(pixels, area, hidden, windows)
 
 
 def _hidden(whole: Area, stack: Iterable[Shown], allowed: Callable[[Window], bool]) -> list[Area]:

@@ -18,7 +18,7 @@ from deskstream.schemas.fields import PRIVATE, utc_now
 from deskstream.streams.capture import framing
 from deskstream.streams.capture.browsers import Browsers
 from deskstream.streams.capture.control import Control
-from deskstream.streams.capture.desktop import Desktop, NoPixels, Sample, Window
+from deskstream.streams.capture.desktop import Desktop, NoPixels, Sample
 from deskstream.streams.capture.platforms import open_desktop
 from deskstream.streams.capture.reader import Reader
 from deskstream.streams.capture.snap import Snap
@@ -44,11 +44,13 @@ class Recorder:
         self._tracker, self._triggers = Tracker(source, settings.language), Triggers()
         self._reader = Reader(settings, self._privacy, self._emit)
         self._browsers = Browsers(self._privacy, self._reader)
-        self._snap = Snap(source, self._privacy, self._reader, self._may_show, self._emit)
+        self._snap = Snap(
+            source, self._privacy, self._reader, self._browsers, self._is_watching, self._emit
+        )
         self._reads = not (settings.membership and settings.membership.sends == "time")
         self._seen: deque[str] = deque(maxlen=KNOWN_FRAMES)
         self._read: deque[str] = deque(maxlen=KNOWN_FRAMES)
-        self._still, self._no_pixels = False, ""
+        self._still, self._locked, self._no_pixels = False, False, ""
         self._state = CaptureState("stopped", utc_now())
 
     def run(self, stop: threading.Event) -> None:
@@ -89,7 +91,7 @@ class Recorder:
                 self._flush()
 
     def _observe(self, desktop: Desktop, sample: Sample, now: datetime) -> None:
-        window, changed = sample.window, None
+        window, changed, self._locked = sample.window, None, sample.locked
         app, title, _ = self._privacy.window(window.app, window.title)
         verdict = app == PRIVATE or self._browsers.verdict(window)
         try:
@@ -116,7 +118,7 @@ class Recorder:
             self._still &= sample.idle_seconds >= 1 and triggers.cause == "timer"
             return False if self._still else None
         if self._settings.area == "screen":
-            picture = framing.of_region(desktop, None, window, self._may_show)
+            picture = framing.of_region(desktop, None, window, self._browsers.may_show)
         else:
             picture = framing.of_window(desktop, window)
         self._no_pixels, self._still = "", False
@@ -143,13 +145,12 @@ class Recorder:
                 process=window.process,
                 pointer=pointer and picture.point(*pointer),
             )
-            self._reader.record(screen, picture.pixels, partial(self._browsers.allows_page, window))
+            self._reader.record(screen, picture.pixels, partial(self._browsers.allows, picture))
         triggers.looked(changed=not self._still, read=not wanted)
         return not self._still
 
-    def _may_show(self, window: Window) -> bool:
-        excluded = self._privacy.window(window.app, window.title)[0] == PRIVATE
-        return not excluded and self._browsers.verdict(window) is False
+    def _is_watching(self) -> bool:
+        return not (self._locked or self._control.paused())
 
     def _explain(self, problem: Unavailable) -> str:
         watchers = self._settings.activitywatch_port

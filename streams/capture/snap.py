@@ -11,7 +11,8 @@ from deskstream.infra.errors import Problem
 from deskstream.schemas.events import Event, Shared
 from deskstream.schemas.fields import utc_now
 from deskstream.streams.capture import framing
-from deskstream.streams.capture.desktop import Window
+from deskstream.streams.capture.browsers import Browsers
+from deskstream.streams.capture.desktop import Area, Desktop
 from deskstream.streams.capture.platforms import open_desktop
 from deskstream.streams.capture.reader import Reader
 from deskstream.streams.capture.reading.lines import Line
@@ -29,7 +30,9 @@ class Snap:
     source: Source
     privacy: Privacy
     reader: Reader
-    may_show: Callable[[Window], bool]
+    browsers: Browsers
+    is_watching: Callable[[], bool]
+    """False in a pause or a lock, which may begin while they choose."""
     emit: Callable[[Event], None]
     _choosing: threading.Lock = field(default_factory=threading.Lock)
 
@@ -44,32 +47,35 @@ class Snap:
                 if not (area := desktop.select_region()):
                     return
                 threading.Event().wait(OUTLINE_SECONDS)
-                focused, clicked = desktop.focused(), min(area.size) < framing.MIN_SIDE
-                if clicked:
-                    picture = (
-                        framing.of_window(desktop, focused) if self.may_show(focused) else None
-                    )
-                else:
-                    picture = framing.of_region(desktop, area, focused, self.may_show)
-                under = [s.window for s in desktop.shown() if s.window.app and s.area.within(area)]
-            if picture:
-                shown = [focused] if clicked else list(filter(self.may_show, under))
-                self.reader.glance(picture.pixels, partial(self._share, shown[-1:]))
+                picture = self._picture(desktop, area) if self.is_watching() else None
+            if picture and picture.windows:
+                self.reader.glance(picture.pixels, partial(self._share, picture))
         except Problem as problem:
             log.warning("The hotkey captured nothing: %s", problem)
         finally:
             self._choosing.release()
 
-    def _share(self, windows: list[Window], lines: list[Line]) -> None:
-        for window in windows if lines else ():
-            event = Shared(
-                user=self.source["user"],
-                timezone=self.source["timezone"],
-                at=utc_now(),
-                text="\n".join(line.text for line in lines),
-                app=window.app,
-                title=window.title,
-            )
-            if self.privacy.clean(event):
-                self.emit(event)
-        log.info("The hotkey captured %d lines; see `deskstream actions list`", len(lines))
+    def _picture(self, desktop: Desktop, area: Area) -> framing.Picture | None:
+        focused, may_show, least = desktop.focused(), self.browsers.may_show, framing.MIN_SIDE
+        if max(area.size) < least:
+            return framing.of_window(desktop, focused) if may_show(focused) else None
+        # A drag along one line of text is no click, however thin.
+        across, down = (max(0, least + 1 - side) // 2 for side in area.size)
+        area = Area(area.left - across, area.top - down, area.right + across, area.bottom + down)
+        return framing.of_region(desktop, area, focused, may_show)
+
+    def _share(self, picture: framing.Picture, lines: list[Line]) -> None:
+        window = picture.windows[-1].window
+        event = Shared(
+            user=self.source["user"],
+            timezone=self.source["timezone"],
+            at=utc_now(),
+            text="\n".join(line.text for line in lines),
+            app=window.app,
+            title=window.title,
+        )
+        if lines and self.browsers.allows(picture, lines) and self.privacy.clean(event):
+            self.emit(event)
+            log.info("The hotkey captured %d lines; see `deskstream actions list`", len(lines))
+        else:
+            log.info("The hotkey captured no text that may be kept")

@@ -129,3 +129,33 @@ def test_edits_to_hours_and_exclusions_hold_at_once_and_a_mistake_is_told(desk):
     assert not desk.spooled("screen")
     watchers.report("aw-watcher-window_pc", [], timedelta())
     assert watchers._privacy.excludes("gedit", "diary")
+
+
+def test_an_excluded_address_beside_the_focused_window_is_blanked(desk):
+    desk.texts |= {(410, 60): "https://www.paypal.com/myaccount", (410, 300): "balance"}
+    desk.run(iter(range(6)), area="screen")
+    assert [screen["text"] for screen in desk.spooled("screen")] == ["some words"]
+
+
+def test_a_page_that_only_mentions_an_excluded_address_is_read(desk):
+    desk.now = desk.now._replace(window=BROWSER.window)
+    desk.texts |= {(410, 60): "en.wikipedia.org/wiki/Fintech", (410, 300): "paypal.com/myaccount"}
+    desk.run(iter(range(3)))
+    assert desk.spooled("screen")
+
+
+@pytest.mark.parametrize(
+    ("area", "pauses", "shared"),
+    [
+        (Area(0, 299, 300, 311), False, ["some words"]),
+        (Area(5, 5, 6, 6), False, ["some words\nthe rest"]),
+        (Area(5, 5, 6, 6), True, []),
+        (Area(400, 0, 800, 600), False, []),
+    ],
+)
+def test_the_hotkey_takes_only_what_was_chosen_and_may_be_kept(desk, area, pauses, shared):
+    desk.texts |= {(10, 400): "the rest", (410, 60): "https://www.paypal.com/myaccount"}
+    desk.select_region = lambda: (pauses and desk.control.pause(), area)[1]
+    desk.now = desk.now._replace(hotkey=True)
+    desk.run(iter([0]))
+    assert [event["text"] for event in desk.spooled("shared")] == shared
