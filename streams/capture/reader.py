@@ -40,7 +40,7 @@ class Budget:
 
 
 class Reader:
-    """Nothing waits here: while it is busy or over its budget, no picture is taken for it."""
+    """Nothing waits here: while it is busy or over its budget, it is given no picture."""
 
     def __init__(
         self, settings: Settings, privacy: Privacy, emit: Callable[[Screen | Frame], None]
@@ -63,7 +63,7 @@ class Reader:
 
         def record(lines: list[Line]) -> None:
             if allowed(lines):
-                self._record(screen, pixels, lines[:MAX_LINES])
+                self._record(screen, pixels, lines)
 
         self._reading = self.glance(pixels, record)
 
@@ -95,7 +95,9 @@ class Reader:
         if self._privacy.clean(screen):
             if keyframe := self._keyframes.of(screen, lines, pixels):
                 self._emit(keyframe)
-            screen.text = "\n".join(line[:MAX_LINE] for line in screen.text.split("\n"))[:MAX_TEXT]
+            # Cut only now, since the keyframe shows the lines past the limit too.
+            kept = screen.text.split("\n")[:MAX_LINES]
+            screen.text = "\n".join(line[:MAX_LINE] for line in kept)[:MAX_TEXT]
             screen.boxes = tuple(line.box for line in lines[: screen.text.count("\n") + 1])
             seen = screen.app, screen.title, screen.text
             if seen != self._last or screen.trigger != "timer":

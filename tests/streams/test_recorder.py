@@ -1,5 +1,7 @@
 """The capture loop on a scripted desktop, with its seconds taken out and a stand-in for OCR."""
 
+import base64
+import io
 import json
 import threading
 from concurrent.futures import wait
@@ -7,10 +9,11 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from deskstream.infra.settings import Settings
 from deskstream.streams.activitywatch.watchers import Watchers
-from deskstream.streams.capture import recorder, snap
+from deskstream.streams.capture import reader, recorder, snap
 from deskstream.streams.capture.control import Control
 from deskstream.streams.capture.desktop import Area, Inputs, Sample, Shown, Window
 from deskstream.streams.capture.reader import Reader
@@ -159,3 +162,12 @@ def test_the_hotkey_takes_only_what_was_chosen_and_may_be_kept(desk, area, pause
     desk.now = desk.now._replace(hotkey=True)
     desk.run(iter([0]))
     assert [event["text"] for event in desk.spooled("shared")] == shared
+
+
+def test_a_keyframe_has_the_secrets_past_the_last_kept_line_blanked(desk, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_LINES", 1)
+    desk.texts[10, 400] = "password: narwhal99"
+    desk.run(iter(range(2)), model="any", keyframes="always")
+    (frame,), (screen,) = desk.spooled("frame"), desk.spooled("screen")
+    image = Image.open(io.BytesIO(base64.b64decode(frame["jpeg"]))).convert("L")
+    assert screen["text"] == "some words" and image.getpixel((100, 406)) < 30
