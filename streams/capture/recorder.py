@@ -3,14 +3,15 @@
 import logging
 import threading
 import time
+import traceback
 from collections import deque
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import xxhash
 
-from deskstream.infra.errors import Unavailable
+from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
 from deskstream.schemas.answers import CaptureState
 from deskstream.schemas.events import Event, Screen
@@ -59,14 +60,14 @@ class Recorder:
                 try:
                     with closing(open_desktop(self._settings.hotkey)) as desktop:
                         self._record(desktop, stop)
-                except Unavailable as problem:
+                except Exception as problem:  # one odd window must not end capture, or `up`
                     self._tracker.stop()
                     self._become(CaptureState("unavailable", utc_now(), self._explain(problem)))
                     self._flush()
                     stop.wait(RECONNECT_SECONDS)
         finally:
+            self._become(CaptureState("stopped", utc_now()))  # first, since a reading can be long
             self._reader.close()
-            self._become(CaptureState("stopped", utc_now()))
 
     def _record(self, desktop: Desktop, stop: threading.Event) -> None:
         flushed, focused = time.time() // FLUSH_SECONDS, 0
@@ -152,7 +153,10 @@ class Recorder:
     def _is_watching(self) -> bool:
         return not (self._locked or self._control.paused())
 
-    def _explain(self, problem: Unavailable) -> str:
+    def _explain(self, problem: Exception) -> str:
+        if not isinstance(problem, Problem):  # its text might quote a private window
+            place = traceback.extract_tb(problem.__traceback__)[-1]
+            return f"{type(problem).__name__} in {place.name}, line {place.lineno}; trying again"
         watchers = self._settings.activitywatch_port
         return f"{problem}; ActivityWatch's watchers are recorded" if watchers else str(problem)
 
@@ -169,7 +173,8 @@ class Recorder:
             self._flush()
 
     def _flush(self) -> None:
-        self._tracker.source["timezone"] = self._settings.zone()
+        with suppress(Problem):  # the machine's zone has lost its name, so the last one stays
+            self._tracker.source["timezone"] = self._settings.zone()
         self._control.spool.put(self._tracker.take())
         self._state.at = utc_now()
         self._control.announce(self._state)

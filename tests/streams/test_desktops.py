@@ -13,6 +13,8 @@ from functools import partial
 import numpy as np
 import pytest
 from PIL import Image
+from Xlib import Xatom
+from Xlib.display import Display
 
 from deskstream.infra.settings import Settings
 from deskstream.streams.capture import framing, triggers
@@ -219,6 +221,16 @@ def test_the_resolution_changes_on_x11(desktop, ocr, monkeypatch):
         resize("1280x800")
         desktop.focus(desktop.terminal("notes", place="30x3+800+600", shows="far corner"))
         eventually(lambda: words_in(ocr, framing.of_window(own, own.focused())) == ["far corner"])
+
+
+def test_a_window_with_text_where_x11_expects_numbers(desktop, monkeypatch):
+    monkeypatch.setenv("DISPLAY", desktop.display)
+    window = desktop.terminal("odd")
+    with closing(Display()) as display, closing(open_desktop()) as own:
+        odd = display.create_resource_object("window", int(window))
+        odd.change_text_property(display.get_atom("_NET_WM_WINDOW_TYPE"), Xatom.STRING, "normal")
+        display.sync()
+        assert "odd" in [shown.window.title for shown in own.shown()]
 
 
 def test_with_no_pixels_the_focus_is_still_recorded_and_the_cause_named(sway, deskstream, tmp_path):

@@ -46,7 +46,10 @@ class Scripted:
             if thread.name == "snap":
                 thread.join()
         wait(self._readings)
-        self._ended = next(self._script, "end") == "end"
+        try:
+            self._ended = next(self._script, "end") == "end"
+        except AssertionError as error:  # capture would outlive it
+            pytest.fail(str(error))
         return self._ended
 
     def is_set(self):
@@ -171,3 +174,16 @@ def test_a_keyframe_has_the_secrets_past_the_last_kept_line_blanked(desk, monkey
     (frame,), (screen,) = desk.spooled("frame"), desk.spooled("screen")
     image = Image.open(io.BytesIO(base64.b64decode(frame["jpeg"]))).convert("L")
     assert screen["text"] == "some words" and image.getpixel((100, 406)) < 30
+
+
+def test_a_fault_in_a_platform_is_named_and_capture_goes_on(desk):
+    def script():
+        desk.shown = lambda: {}["a private title"]
+        yield from range(2)
+        state = desk.control.state()
+        assert "KeyError" in state.detail and "title" not in state.detail
+        del desk.shown
+        yield from range(4)
+
+    desk.run(script())
+    assert desk.spooled("screen")

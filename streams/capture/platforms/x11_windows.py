@@ -113,7 +113,7 @@ class Windows:
         """With no window manager to ask, the focus may be on a nameless child."""
         window = self._display.get_input_focus().focus
         while isinstance(window, XWindow) and window.id != self._root.id:
-            if self._property(window, "WM_CLASS"):
+            if self._text(window, "WM_CLASS"):
                 return window.id
             window = window.query_tree().parent
         return 0
@@ -152,8 +152,9 @@ class Windows:
         return window
 
     def _property(self, window: XWindow, name: str) -> Any:
+        """Its numbers. A program may have put text there instead."""
         found = window.get_full_property(self._display.get_atom(name), X.AnyPropertyType)
-        return found.value if found else None
+        return found.value if found and found.format == 32 else None
 
     def _text(self, window: XWindow, name: str) -> str:
         found = window.get_full_property(self._display.get_atom(name), X.AnyPropertyType)
