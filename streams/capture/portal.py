@@ -7,7 +7,7 @@ import asyncio
 import logging
 import secrets
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import NoReturn
@@ -58,18 +58,21 @@ def screenshot() -> Pixels:
         raise NoPixels(f"no screenshot portal answers ({error!r:.80}); install yours") from None
     if code:
         raise NoPixels("screenshots are refused; allow them in the desktop's privacy settings")
-    file = Path(unquote(urlsplit(results["uri"][1]).path))
+    file = Path(unquote(urlsplit(results.get("uri", ("s", ""))[1]).path))
     try:
         with Image.open(file) as image:
             return np.ascontiguousarray(np.asarray(image.convert("RGB"))[:, :, ::-1])
+    except (OSError, SyntaxError) as error:
+        raise NoPixels(f"the portal's picture cannot be read ({error!s:.80})") from None
     finally:
-        file.unlink(missing_ok=True)  # the portal leaves it, with nothing blanked
+        with suppress(OSError):
+            file.unlink()  # the portal leaves it, with nothing blanked
 
 
 async def read_through_portal(settings: Settings, control: Control, watchers: Watchers) -> NoReturn:
     privacy, told = Privacy(settings.exclude), asyncio.Queue[Sequence[Event]]()
     watchers.on_recorded = told.put_nowait
-    taken, pixels, spans = EPOCH, None, list[Focus]()
+    asked, taken, pixels, spans = EPOCH, EPOCH, None, list[Focus]()
 
     def allowed(lines: list[Line]) -> bool:
         """Other windows cannot be blanked, so one that names itself spoils the picture."""
@@ -88,7 +91,8 @@ async def read_through_portal(settings: Settings, control: Control, watchers: Wa
             if not spans:
                 continue
             if pixels is not None and spans[-1].end >= taken + MARGIN:
-                around = [s for s in spans if s.start < taken + MARGIN and taken - MARGIN < s.end]
+                # It was taken at some time between the question and the answer.
+                around = [s for s in spans if s.start < taken + MARGIN and asked - MARGIN < s.end]
                 if len({(s.app, s.title) for s in around}) == 1 and _is_public(focus := around[0]):
                     names = ("user", "device", "timezone", "app", "title", "url")
                     screen = Screen(at=taken, text="", **{n: getattr(focus, n) for n in names})
@@ -97,6 +101,7 @@ async def read_through_portal(settings: Settings, control: Control, watchers: Wa
             recent = utc_now() - spans[-1].end < 2 * EVERY and _is_public(spans[-1])
             due = pixels is None and utc_now() - taken > EVERY and told.empty()
             if due and recent and reader.ready and not control.paused():
+                asked = utc_now()
                 try:
                     pixels, taken = await asyncio.to_thread(screenshot), utc_now()
                 except NoPixels as problem:
