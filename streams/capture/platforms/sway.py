@@ -143,11 +143,13 @@ class _Idleness:
 
     def seconds(self, unreliable: bool) -> float:
         pipe: Any = self._process.stdout
+        news = b""
         if select.select([pipe], [], [], 0)[0]:
             if not (news := pipe.read(4096)):
                 raise Unavailable("`swayidle` has ended; check WAYLAND_DISPLAY")
             self._active = news.endswith(b"1")
-        if self._active and not unreliable:
+        # Input may have both started and stopped since the last sample.
+        if b"1" in news or (self._active and not unreliable):
             self._last_input = _clock()
         return _clock() - self._last_input
 
