@@ -1,12 +1,14 @@
 """The reader, on rendered text."""
 
 import io
+import time
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 from deskstream.streams.capture.reading import ocr as reading
+from deskstream.streams.capture.reading.finder import find_text
 from deskstream.streams.capture.reading.ocr import Ocr
 from tests.support.pictures import rendered
 
@@ -99,3 +101,10 @@ def test_read_gives_the_same_text_however_the_image_was_saved(deskstream):
     )
     assert done.stderr.count("not a whole image") == 2 and "No such file" in done.stderr
     assert '"text":""' in done.stdout
+
+
+def test_a_dotted_ground_takes_little_time():
+    dots = np.zeros((2160, 3840), np.uint8)
+    dots[:120:2, ::10] = 255
+    began = time.process_time()
+    assert not find_text(dots) and time.process_time() - began < 5

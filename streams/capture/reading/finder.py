@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import cv2
@@ -25,7 +26,7 @@ _BAND = 16
 
 def find_text(gray: Pixels) -> list[Box]:
     steps = cv2.absdiff(gray[:, 1:], gray[:, :-1])
-    pieces = list(_pieces(steps, EDGE, 0, 0))[:MAX_PIECES]
+    pieces = list(islice(_pieces(steps, EDGE, 0, 0), MAX_PIECES))
     # Like joins like first, and then lines take in dots and commas, on either side.
     for any_size in False, True, True:
         pieces = _strung(pieces, any_size)
@@ -88,10 +89,14 @@ def _strung(pieces: list[Box], any_size: bool) -> list[Box]:
     """Joins neighbours, from left to right."""
     lines: list[list[int]] = []
     by_band: defaultdict[int, dict[int, list[int]]] = defaultdict(dict)
+    tallest = max((bottom - top for _, top, _, bottom in pieces), default=0)
     for left, top, right, bottom in sorted(pieces):
         height, near = bottom - top, by_band[(top + bottom) // 2 // _BAND]
-        for line in reversed(near.values()):
+        for line in reversed([*near.values()]):
             tall = line[3] - line[1]
+            if left - line[2] >= WORD_GAP * max(tall, tallest):
+                del near[id(line)]  # no later piece can reach it, and dots make thousands
+                continue
             small, large = (height, tall) if height < tall else (tall, height)
             shared = min(bottom, line[3]) - max(top, line[1])
             if shared < 0.6 * small or left - line[2] >= WORD_GAP * large:
