@@ -22,7 +22,7 @@ def is_within(hours: str, local: datetime) -> bool:
 @lru_cache(maxsize=8)
 def read_hours(text: str) -> list[tuple[int, int]]:
     """Each span's minute of the week, and its length. A part with no days has those before it."""
-    spans, days = [], range(7)
+    spans, days, before = [], range(7), 0
     for part in re.split("[,;，；]", re.sub("[–—~]", "-", text.lower()).replace("：", ":")):
         if not (found := _PART.fullmatch(" ".join(part.split()))):
             raise Problem(
@@ -33,7 +33,9 @@ def read_hours(text: str) -> list[tuple[int, int]]:
             day = _DAYS.index(first)
             days = range(day, day + (_DAYS.index(last or first) - day) % 7 + 1)
         start, end = (int(hour) * 60 + int(minute or 0) for hour, minute in (clock[:2], clock[2:]))
-        if end <= start <= 12 * 60:
+        afternoon = not first and start < before <= 12 * 60 and len(clock[0]) == 1  # 9-12, 1-5
+        before = start
+        if afternoon or end <= start <= 12 * 60:
             raise Problem(f"the `hours` setting has {part.strip()!r}; use the 24-hour clock")
         spans += [(day * DAY + start, (end - start) % DAY or DAY) for day in days]
     return spans

@@ -93,7 +93,7 @@ def test_working_hours(hours, inside, outside):
     assert all(map(within, inside)) and not any(map(within, outside))
 
 
-@pytest.mark.parametrize("hours", ["9-5", "weekdays", "Mon 9am-5pm", "25-26"])
+@pytest.mark.parametrize("hours", ["9-5", "9-12, 1-5", "weekdays", "Mon 9am-5pm", "25-26"])
 def test_unclear_hours_are_refused(hours):
     with pytest.raises(Problem, match="`hours`"):
         is_within(hours, MONDAY)
