@@ -3,22 +3,23 @@
 import logging
 import threading
 import time
+import traceback
 from collections import deque
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import xxhash
 
-from deskstream.infra.errors import Problem, Unavailable
-from deskstream.infra.settings import Settings, load_settings
+from deskstream.infra.errors import Problem
+from deskstream.infra.settings import Settings
 from deskstream.schemas.answers import CaptureState
 from deskstream.schemas.events import Event, Screen
 from deskstream.schemas.fields import PRIVATE, utc_now
 from deskstream.streams.capture import framing
 from deskstream.streams.capture.browsers import Browsers
 from deskstream.streams.capture.control import Control
-from deskstream.streams.capture.desktop import Desktop, NoPixels, Sample, Window
+from deskstream.streams.capture.desktop import Desktop, NoPixels, Sample
 from deskstream.streams.capture.platforms import open_desktop
 from deskstream.streams.capture.reader import Reader
 from deskstream.streams.capture.snap import Snap
@@ -44,12 +45,13 @@ class Recorder:
         self._tracker, self._triggers = Tracker(source, settings.language), Triggers()
         self._reader = Reader(settings, self._privacy, self._emit)
         self._browsers = Browsers(self._privacy, self._reader)
-        self._snap = Snap(source, self._privacy, self._reader, self._may_show, self._emit)
+        self._snap = Snap(
+            source, self._privacy, self._reader, self._browsers, self._is_watching, self._emit
+        )
         self._reads = not (settings.membership and settings.membership.sends == "time")
-        self._config, self._config_changed = settings.home / "config.yaml", 0
         self._seen: deque[str] = deque(maxlen=KNOWN_FRAMES)
         self._read: deque[str] = deque(maxlen=KNOWN_FRAMES)
-        self._still, self._no_pixels = False, ""
+        self._still, self._locked, self._no_pixels = False, False, ""
         self._state = CaptureState("stopped", utc_now())
 
     def run(self, stop: threading.Event) -> None:
@@ -58,14 +60,14 @@ class Recorder:
                 try:
                     with closing(open_desktop(self._settings.hotkey)) as desktop:
                         self._record(desktop, stop)
-                except Unavailable as problem:
+                except Exception as problem:  # one odd window must not end capture, or `up`
                     self._tracker.stop()
                     self._become(CaptureState("unavailable", utc_now(), self._explain(problem)))
                     self._flush()
                     stop.wait(RECONNECT_SECONDS)
         finally:
+            self._become(CaptureState("stopped", utc_now()))  # first, since a reading can be long
             self._reader.close()
-            self._become(CaptureState("stopped", utc_now()))
 
     def _record(self, desktop: Desktop, stop: threading.Event) -> None:
         flushed, focused = time.time() // FLUSH_SECONDS, 0
@@ -74,21 +76,23 @@ class Recorder:
             if focused != (focused := sample.window.id) or now.second % LIST_SECONDS == 0:
                 self._triggers.notice_apps(windows := desktop.open_windows())
                 self._browsers.keep_only(windows)
-            self._follow_exclusions()
+            if self._privacy.exclude(self._control.limits.current().exclude):
+                self._browsers.forget_pages()
             if why := self._control.why_paused():
                 self._tracker.stop()
                 self._triggers.hold()
                 self._become(CaptureState("paused", now, why))
             else:
                 self._observe(desktop, sample, now)
-                faults = self._no_pixels, self._reader.problem, self._control.spool.problem
+                parts = self._reader, self._control.spool, self._control.limits
+                faults = self._no_pixels, *(part.problem for part in parts)
                 warnings = [*desktop.warnings, *filter(None, faults)]
                 self._become(CaptureState("recording", now, warnings=warnings))
             if flushed != (flushed := now.timestamp() // FLUSH_SECONDS):
                 self._flush()
 
     def _observe(self, desktop: Desktop, sample: Sample, now: datetime) -> None:
-        window, changed = sample.window, None
+        window, changed, self._locked = sample.window, None, sample.locked
         app, title, _ = self._privacy.window(window.app, window.title)
         verdict = app == PRIVATE or self._browsers.verdict(window)
         try:
@@ -115,7 +119,7 @@ class Recorder:
             self._still &= sample.idle_seconds >= 1 and triggers.cause == "timer"
             return False if self._still else None
         if self._settings.area == "screen":
-            picture = framing.of_region(desktop, None, window, self._may_show)
+            picture = framing.of_region(desktop, None, window, self._browsers.may_show)
         else:
             picture = framing.of_window(desktop, window)
         self._no_pixels, self._still = "", False
@@ -126,8 +130,9 @@ class Recorder:
         if not self._still:
             self._seen.append(frame_id)
         wanted = triggers.cause != "timer" or frame_id not in self._read
-        wanted = wanted and self._reads and not self._tracker.away
-        if wanted and self._reader.ready:
+        wanted = wanted and self._reads
+        # The tracker hears of a return only after this look, so its trigger has to wait.
+        if wanted and self._reader.ready and not self._tracker.away:
             wanted, pointer = False, desktop.pointer()
             self._read.append(frame_id)
             screen = Screen(
@@ -141,28 +146,19 @@ class Recorder:
                 process=window.process,
                 pointer=pointer and picture.point(*pointer),
             )
-            self._reader.record(screen, picture.pixels, partial(self._browsers.allows_page, window))
+            self._reader.record(screen, picture.pixels, partial(self._browsers.allows, picture))
         triggers.looked(changed=not self._still, read=not wanted)
         return not self._still
 
-    def _may_show(self, window: Window) -> bool:
-        excluded = self._privacy.window(window.app, window.title)[0] == PRIVATE
-        return not excluded and self._browsers.verdict(window) is False
+    def _is_watching(self) -> bool:
+        return not (self._locked or self._control.paused())
 
-    def _explain(self, problem: Unavailable) -> str:
+    def _explain(self, problem: Exception) -> str:
+        if not isinstance(problem, Problem):  # its text might quote a private window
+            place = traceback.extract_tb(problem.__traceback__)[-1]
+            return f"{type(problem).__name__} in {place.name}, line {place.lineno}; trying again"
         watchers = self._settings.activitywatch_port
         return f"{problem}; ActivityWatch's watchers are recorded" if watchers else str(problem)
-
-    def _follow_exclusions(self) -> None:
-        """Somebody who adds a word expects it to hold at once."""
-        changed = self._config.exists() and self._config.stat().st_mtime_ns
-        if changed and changed != self._config_changed:
-            self._config_changed = changed
-            try:
-                self._privacy.exclude(load_settings().exclude)
-                self._browsers.forget_pages()
-            except Problem as problem:
-                log.warning("The earlier exclusions stay: %s", problem)
 
     def _emit(self, event: Event) -> None:
         self._control.spool.put([event])
@@ -177,7 +173,8 @@ class Recorder:
             self._flush()
 
     def _flush(self) -> None:
-        self._tracker.source["timezone"] = self._settings.zone()
+        with suppress(Problem):  # the machine's zone has lost its name, so the last one stays
+            self._tracker.source["timezone"] = self._settings.zone()
         self._control.spool.put(self._tracker.take())
         self._state.at = utc_now()
         self._control.announce(self._state)

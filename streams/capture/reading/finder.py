@@ -108,17 +108,24 @@ def _rows(edges: Any) -> Iterator[tuple[int, int]]:
         if min(dense) >= MIN_HEIGHT:
             yield top, cut
             top = cut
-    yield top, height
+    # A border or a cursor may hang from a line, further than any letter does.
+    dense = np.count_nonzero(full >= top)
+    hangs = width > height and dense >= MIN_HEIGHT and height - full[-1] > 1.2 * dense
+    yield top, int(full[-1] + 1 + dense // 4) if hangs else height
 
 
 def _strung(pieces: list[Box], rules: Any, any_size: bool) -> list[Box]:
     """Joins neighbours, from left to right."""
     lines: list[list[int]] = []
     by_band: defaultdict[int, dict[int, list[int]]] = defaultdict(dict)
+    tallest = max((bottom - top for _, top, _, bottom in pieces), default=0)
     for left, top, right, bottom in sorted(pieces):
         height, near = bottom - top, by_band[(top + bottom) // 2 // _BAND]
-        for line in reversed(near.values()):
+        for line in reversed([*near.values()]):
             tall = line[3] - line[1]
+            if left - line[2] >= WORD_GAP * max(tall, tallest):
+                del near[id(line)]  # no later piece can reach it, and dots make thousands
+                continue
             small, large = (height, tall) if height < tall else (tall, height)
             shared = min(bottom, line[3]) - max(top, line[1])
             if shared < 0.6 * small or left - line[2] >= WORD_GAP * large:

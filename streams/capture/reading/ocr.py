@@ -13,6 +13,8 @@ from deskstream.streams.capture.reading.lines import Line, in_reading_order
 from deskstream.streams.capture.reading.recogniser import Recogniser
 
 KEPT_LINES = 20_000
+MAX_NEW_PARTS = 1000
+"""In one frame, which bounds the cost of noise that looks like text."""
 PAD = 1
 ICON = 1.6
 """One character of so many times the usual height is a picture."""
@@ -27,12 +29,13 @@ class Ocr:
     def __init__(self) -> None:
         self._recogniser = Recogniser()
         self._known: OrderedDict[int, str] = OrderedDict()
+        self._room = 0
 
     def read(self, pixels: Pixels) -> list[Line]:
         if min(pixels.shape[:2]) < 4:
             return []
         gray = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.uint8)
-        pieces = []
+        pieces, self._room = [], MAX_NEW_PARTS
         for box in find_text(gray):
             left, top, right, bottom = box
             around = np.s_[max(0, top - PAD) : bottom + PAD, max(0, left - PAD) : right + PAD]
@@ -58,6 +61,9 @@ class Ocr:
     def _recognised(self, line: Pixels) -> str:
         key = xxhash.xxh3_128_intdigest(line.data, seed=len(line))
         if key not in self._known:
+            if not self._room:
+                return ""
+            self._room -= 1
             self._known[key] = self._recogniser.read(line)
             if len(self._known) > KEPT_LINES:
                 self._known.popitem(last=False)
