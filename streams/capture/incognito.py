@@ -15,6 +15,7 @@ LIGHT = 150
 # In heights of a tab's title, so that they hold at any scale.
 TOOLBAR_LINES = 3.5
 WIDTH_FOR_BADGE = 33
+BUTTONS = 6
 
 _CHROMIUM = re.compile(
     r"chrom(?:e|ium)|brave|microsoft.edge|msedge|^opera\b|vivaldi|thorium|yandex", re.I
@@ -37,14 +38,24 @@ def is_private(top: Pixels, lines: list[Line]) -> bool | None:
     if not (words := [line for line in lines if len(line.text) > 3]):
         return None
     left, upper, right, lower = words[0].box
-    if np.median(top[upper:lower, left:right, :3]) > LIGHT:
-        return False
     height = lower - upper
     bar = [line for line in lines if lower < line.box[1] < upper + TOOLBAR_LINES * height]
+    # A pop-up has no badge. Its address comes first, or has no buttons before it.
+    starts = [start for line in bar if (start := _address_start(line)) is not None]
+    if min(starts) < BUTTONS * height if starts else _address_start(words[0]) is not None:
+        return None
+    if np.median(top[upper:lower, left:right, :3]) > LIGHT:
+        return False
     if any(_BADGE.search(_ADDRESS.sub("", line.text)) for line in bar):
         return True
     wide = top.shape[1] >= WIDTH_FOR_BADGE * height
     return False if bar and wide and _language() in _BADGE_LANGUAGES else None
+
+
+def _address_start(line: Line) -> float | None:
+    found = _ADDRESS.search(line.text.replace("about:", "about/"))
+    left, _, right, _ = line.box
+    return left + (right - left) * found.start() / len(line.text) if found else None
 
 
 def _language() -> str:

@@ -5,7 +5,7 @@ import io
 import json
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -17,6 +17,7 @@ from PIL import Image
 from deskstream.infra.ports import free_port
 from deskstream.streams.capture import framing
 from deskstream.streams.capture.incognito import is_private
+from deskstream.streams.capture.platforms import open_desktop
 from deskstream.streams.capture.platforms.x11 import X11
 from deskstream.streams.capture.reading.ocr import Ocr
 from tests.support.cli import Deskstream, eventually
@@ -177,6 +178,29 @@ def test_what_a_toolbar_tells(desktop, deskstream, monkeypatch, tmp_path, option
 
     assert is_private(*eventually(drawn)) in verdicts
     x11.close()
+
+
+def test_an_incognito_pop_up_is_not_cleared_where_windows_have_no_role(
+    sway, deskstream, monkeypatch, tmp_path
+):
+    for name, value in sway.variables.items():
+        monkeypatch.setenv(name, value)
+    deskstream.file("b.html", "<title>Pop-up</title>diagnosis")
+    opener = deskstream.file(
+        "a.html", "<script>open('b.html', 'p', 'width=1100,height=500')</script>"
+    )
+    options = "--incognito", "--disable-popup-blocking", "--ozone-platform=wayland"
+    sway.chromium(tmp_path / "profile", opener, *options)
+    sway.focus(sway.window("Pop-up"))
+    ocr = Ocr()
+    with closing(open_desktop()) as own:
+
+        def drawn():
+            top = framing.of_toolbar(own, own.focused())
+            lines = ocr.read(top.pixels) if top else []
+            return any("diagnosis" in line.text for line in lines) and (top.pixels, lines)
+
+        assert is_private(*eventually(drawn)) is None
 
 
 def test_a_keyframe_reaches_the_model_with_its_secret_blanked(desktop, deskstream, model, kafka):

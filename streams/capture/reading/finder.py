@@ -109,9 +109,9 @@ def _rows(edges: Any) -> Iterator[tuple[int, int]]:
             yield top, cut
             top = cut
     # A border or a cursor may hang from a line, further than any letter does.
-    dense = np.count_nonzero(full >= top)
-    hangs = width > height and dense >= MIN_HEIGHT and height - full[-1] > 1.2 * dense
-    yield top, int(full[-1] + 1 + dense // 4) if hangs else height
+    body = np.count_nonzero(full >= top)
+    hangs = width > height and body >= MIN_HEIGHT and height - full[-1] > 1.2 * body
+    yield top, int(full[-1] + 1 + body // 4) if hangs else height
 
 
 def _strung(pieces: list[Box], rules: Any, any_size: bool) -> list[Box]:
