@@ -9,7 +9,7 @@ demo: .venv/run.stamp
 	@$(BIN)/deskstream demo
 
 test: system lint
-	$(BIN)/pytest -n 3 --dist loadfile
+	$(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

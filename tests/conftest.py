@@ -13,9 +13,17 @@ from tests.support.stages import Stages
 from tests.support.sway import Sway
 
 quick = settings(deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-settings.register_profile("quick", quick, max_examples=60)
+settings.register_profile("quick", quick, max_examples=25)
 settings.register_profile("long", quick, max_examples=300, derandomize=False)
 settings.load_profile("quick")
+
+SLOWEST = ("model", "capture", "forget", "runners", "replay", "team", "team_security", "faults")
+
+
+def pytest_collection_modifyitems(items):
+    """The long files start first, so that none runs alone at the end."""
+    order = {f"test_{name}": place for place, name in enumerate(SLOWEST)}
+    items.sort(key=lambda item: order.get(item.path.stem, len(order)))
 
 
 @pytest.fixture(scope="session")

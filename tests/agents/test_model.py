@@ -198,10 +198,10 @@ def test_a_model_that_obeys_the_screen_changes_no_time_and_nobody_else(deskstrea
 
 
 def test_all_three_levels_on_a_real_model_server(deskstream):
-    deskstream.set(model="small")
+    deskstream.set(model="small", model_timeout=300)
     with llama_server() as url:
         deskstream.env["OPENAI_BASE_URL"] = url
-        deskstream.ingest([focus(0, 2, base=BASE), screen(1, "48 passed", base=BASE)])
+        deskstream.ingest([focus(0, 2, base=BASE), screen(1, "48 passed", base=BASE)], timeout=600)
 
     calls = deskstream.sql("SELECT * FROM model_calls ORDER BY at")
     assert [(call["purpose"], call["outcome"]) for call in calls] == [

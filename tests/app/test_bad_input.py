@@ -34,7 +34,7 @@ def test_good_lines_are_kept_and_each_bad_one_is_named(deskstream):
         (line(type="label", category_name="  "), "is blank"),
         (line(app=None), "missing required field `app`"),
         (line(user=7), "`user`"),
-        (line(type="description"), "use one of focus, idle, screen, label"),
+        (line(type="forget"), "use one of focus, idle, screen, frame, label"),
         (line()[:40], "not a line of JSON"),
         (b"[1, 2]", "one JSON object"),
         (b'{"a":' * 50_000, "not a line of JSON"),

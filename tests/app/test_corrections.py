@@ -40,7 +40,7 @@ def test_labels_and_words_follow_a_task_through_renaming_and_merging(deskstream)
     assert totals(deskstream) == {"Invoicing, v2": 25, "Meetings": 5}
     assert run("tasks", "list").stdout == (
         "Tasks\n"
-        "  Invoicing, v2  (match: billing, invoice, kestrel, 税务)\n"
+        "  Invoicing, v2  (also: Billing rewrite, No; match: billing, invoice, kestrel, 税务)\n"
         "    PDF export  (done; match: pdf)\n"
         "    Tax rules  (done)\n"
         "Behaviors\n"

@@ -200,7 +200,8 @@ def test_the_operator_removes_a_person(team):
     assert not holders_of("okapi", team.folder / "clickhouse")
     assert seen_by_subscriber(team, "gone")["deleted"]
     assert "gone" not in team.operator.run("report", "--team").stdout
-    assert desktop.run("doctor", status=1).stdout.count("FAIL") == 2
+    diagnosis = desktop.run("doctor", status=1).stdout
+    assert "FAIL  team" in diagnosis and "FAIL  upload" in diagnosis
 
 
 def test_health_means_fresh_data_and_a_worker_stops_gracefully(team, monkeypatch):

@@ -22,10 +22,13 @@ LEVELS = ("2min", "10min", "1h")
 def eventually(check, seconds=60, every=0.3):
     """The first true value of `check()`."""
     deadline = time.monotonic() + seconds
-    while not (value := check()):
-        assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(every)
-    return value
+    while True:
+        began = time.monotonic()
+        if value := check():
+            return value
+        assert (now := time.monotonic()) < deadline, f"still false after {seconds} s"
+        # A costly check must leave the cores to what it waits for.
+        time.sleep(every and max(every, min(3, 2 * (now - began))))
 
 
 def stop(process):
@@ -63,14 +66,14 @@ class Deskstream:
     def set(self, **settings):
         self.env |= {f"DESKSTREAM_{name.upper()}": str(value) for name, value in settings.items()}
 
-    def run(self, *args, status=0, **options):
+    def run(self, *args, status=0, timeout=150, **options):
         done = subprocess.run(
             [self.command, *map(str, args)],
             env=self.env,
             cwd=self.home.parent,
             capture_output=True,
             encoding="utf-8",
-            timeout=150,
+            timeout=timeout,
             **({} if "input" in options else {"stdin": subprocess.DEVNULL}) | options,
         )
         assert "Traceback" not in done.stderr, done.stderr
