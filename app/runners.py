@@ -1,6 +1,7 @@
 """Chooses the runner that the settings ask for."""
 
 import asyncio
+import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.util import find_spec
@@ -49,7 +50,7 @@ class OtherWorkers:
 @asynccontextmanager
 async def open_runner(settings: Settings, store: ClickHouse) -> AsyncIterator[Runner]:
     if settings.kafka:
-        if not find_spec("faust"):
+        if not (sys.modules.get("faust") or find_spec("faust")):  # once loaded, it has no spec
             raise Problem(
                 "a worker needs Faust, which does not run on Windows; join a team with"
                 " `deskstream join`, or unset DESKSTREAM_KAFKA and set DESKSTREAM_CLICKHOUSE"

@@ -26,7 +26,8 @@ def eventually(check, seconds=60, every=0.3):
         began = time.monotonic()
         if value := check():
             return value
-        assert (now := time.monotonic()) < deadline, f"still false after {seconds} s"
+        now = time.monotonic()
+        assert now < deadline, f"still false after {seconds} s"
         # A costly check must leave the cores to what it waits for.
         time.sleep(every and max(every, min(3, 2 * (now - began))))
 
