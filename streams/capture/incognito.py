@@ -15,7 +15,7 @@ LIGHT = 150
 # In heights of a tab's title, so that they hold at any scale.
 TOOLBAR_LINES = 3.5
 WIDTH_FOR_BADGE = 33
-BUTTONS = 6
+BUTTONS = 4
 
 _CHROMIUM = re.compile(
     r"chrom(?:e|ium)|brave|microsoft.edge|msedge|^opera\b|vivaldi|thorium|yandex", re.I
@@ -41,8 +41,12 @@ def is_private(top: Pixels, lines: list[Line]) -> bool | None:
     height = lower - upper
     bar = [line for line in lines if lower < line.box[1] < upper + TOOLBAR_LINES * height]
     # A pop-up has no badge. Its address comes first, or has no buttons before it.
-    starts = [start for line in bar if (start := _address_start(line)) is not None]
-    if min(starts) < BUTTONS * height if starts else _address_start(words[0]) is not None:
+    addresses = [line for line in bar if _before_address(line) is not None]
+    if (
+        not _after_buttons(addresses[0], bar, height)
+        if addresses
+        else _before_address(words[0]) is not None
+    ):
         return None
     if np.median(top[upper:lower, left:right, :3]) > LIGHT:
         return False
@@ -52,10 +56,16 @@ def is_private(top: Pixels, lines: list[Line]) -> bool | None:
     return False if bar and wide and _language() in _BADGE_LANGUAGES else None
 
 
-def _address_start(line: Line) -> float | None:
-    found = _ADDRESS.search(line.text.replace("about:", "about/"))
-    left, _, right, _ = line.box
-    return left + (right - left) * found.start() / len(line.text) if found else None
+def _before_address(line: Line) -> str | None:
+    found = _ADDRESS.search(text := line.text.replace("about:", "about/"))
+    return text[: found.start()] if found else None
+
+
+def _after_buttons(line: Line, bar: list[Line], height: int) -> bool:
+    """Each button is read as one character, or not at all. A pop-up has only the site's icon."""
+    before = [other.text for other in bar if other.box[2] <= line.box[0]]
+    icons = sum(len(word) == 1 for word in " ".join([*before, _before_address(line) or ""]).split())
+    return icons >= 2 or line.box[0] >= BUTTONS * height
 
 
 def _language() -> str:
