@@ -85,7 +85,7 @@ def whole_process(minutes):
         process = psutil.Process(stack.enter_context(machine.running("up", ready="Capture is")).pid)
         cost(process, steady_work(screen, 1))  # start-up, and the budget that it begins with
         print("Steady work:", cost(process, steady_work(screen, minutes)), flush=True)
-        cost(process, (time.sleep(1) for _ in range(20)))
+        cost(process, (time.sleep(1) for _ in range(90)))  # the last frame may wait for the budget
         print("Still screen:", cost(process, (time.sleep(1) for _ in range(120))), flush=True)
         print("Read:", team.operator.sql("SELECT type, count() FROM events GROUP BY type"))
         sizes = (

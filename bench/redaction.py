@@ -172,7 +172,7 @@ def read(cases: list[dict], rng: random.Random) -> None:
     import numpy as np
     from PIL import Image, ImageDraw, ImageFont
 
-    from deskstream.streams.capture.ocr import Ocr
+    from deskstream.streams.capture.reading.ocr import Ocr
 
     ocr = Ocr()
     cases = rng.sample(cases, len(cases))
