@@ -4,7 +4,7 @@ import asyncio
 import logging
 import socket
 import threading
-from collections.abc import Awaitable, Iterator
+from collections.abc import Iterator
 from concurrent import futures
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from deskstream.app.api import build_api
 from deskstream.app.callers import Callers
 from deskstream.app.home import Home
 from deskstream.app.http_server import serve_http
-from deskstream.app.jobs import together
+from deskstream.app.jobs import Job, together
 from deskstream.app.operations import Operations
 from deskstream.app.runners import Agents
 from deskstream.infra.clickhouse import ClickHouse
@@ -54,8 +54,8 @@ async def serve_api(
     """Runs until cancelled."""
     loop, stopping = asyncio.get_running_loop(), threading.Event()
 
-    def wait_for(work: Awaitable[None]) -> None:
-        future = asyncio.run_coroutine_threadsafe(asyncio.wait_for(work, None), loop)
+    def wait_for(work: Job) -> None:
+        future = asyncio.run_coroutine_threadsafe(work, loop)
         while not futures.wait([future], timeout=0.2).done:
             if stopping.is_set():
                 raise Unavailable("the running deskstream is stopping; run this command again")

@@ -112,7 +112,8 @@ def _new_topic(name: str, retention_ms: int, replicas: int) -> NewTopic:
 
 async def acknowledged(receipts: Iterable[Awaitable[Any]]) -> list[Any]:
     # An idempotent producer retries for ever, so the limit has to be ours.
-    return await asyncio.wait_for(asyncio.shield(asyncio.gather(*receipts)), TIMEOUT_SECONDS)
+    async with asyncio.timeout(TIMEOUT_SECONDS):
+        return await asyncio.shield(asyncio.gather(*receipts))
 
 
 class Producer:

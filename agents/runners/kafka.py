@@ -75,6 +75,8 @@ class KafkaRunner:
             if live:
                 log.info("The worker is running")
             while not (app.should_stop or app.crashed):
+                if cast(asyncio.Task[None], asyncio.current_task()).cancelling():
+                    raise asyncio.CancelledError  # closing a Kafka client has swallowed it
                 try:
                     async with self._turn:
                         more = await self._round(app.rebalancing)
@@ -84,7 +86,8 @@ class KafkaRunner:
                     await asyncio.sleep(RETRY_SECONDS)
                 if not more:
                     with contextlib.suppress(TimeoutError):
-                        await asyncio.wait_for(self._full.wait(), ROUND_SECONDS)
+                        async with asyncio.timeout(ROUND_SECONDS):
+                            await self._full.wait()
             raise Problem(f"the worker stopped: {app.crash_reason!r}; start it again")
         finally:
             self._owned = set()
