@@ -24,6 +24,7 @@ bench: system .venv/dev.stamp
 	$(BIN)/python -m bench.model_cost
 	$(BIN)/python -m bench.actions
 	$(BIN)/python -m bench.team
+	$(BIN)/python -m bench.views
 	$(BIN)/python -m bench.reading
 	$(BIN)/python -m bench.capture
 	$(BIN)/python -m bench.redaction

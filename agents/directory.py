@@ -116,6 +116,11 @@ def _apply(entries: Sequence[Entry], edit: DirectoryEdit, new: Entry) -> list[En
     old = _find(entries, new.name, "subtask" if edit.parent else "task or behavior")
     if edit.action == "complete":
         return _swap(entries, old, replace(old, done=True, proposed=False))
+    if edit.action == "remove":
+        return [entry for entry in entries if entry is not old]
+    if edit.action == "change":
+        changed = replace(old, description=new.description, match=new.match, due=new.due)
+        return _swap(entries, old, replace(changed, proposed=False))
     if edit.action == "rename":
         taken = named(entries, edit.to)
         if not edit.to.strip() or (taken and taken is not old):

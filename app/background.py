@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 
 from anyio.from_thread import start_blocking_portal
 
-from deskstream.app.api_server import Listeners, serve_api
+from deskstream.app.api.server import Listeners, serve_api
 from deskstream.app.jobs import together
 from deskstream.app.runners import open_runner
 from deskstream.infra.clickhouse import ClickHouse
@@ -27,7 +27,7 @@ def agents_meanwhile(settings: Settings, live: bool) -> Iterator[int]:
         async def start() -> asyncio.Task[None]:
             jobs = [
                 runner.run(live),
-                serve_api(settings, store, Listeners(listener), runner, quiet=True),
+                serve_api(settings, store, Listeners(listener), runner, ready=None),
             ]
             running = asyncio.create_task(together(jobs))
             running.add_done_callback(lambda _: listener.close())  # or callers would wait for ever

@@ -31,7 +31,7 @@ from deskstream.app.commands.options import Team, User, group, user_of
 from deskstream.app.terminal import show, warn, write
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings, load_settings, team_folder
-from deskstream.schemas.answers import Status, TeamReport
+from deskstream.schemas.answers import SqlRequest, TeamReport
 
 cli = group("Turns desktop activity into a work log that you can trust and query.")
 cli.add_typer(corrections.commands)
@@ -44,22 +44,50 @@ for module in capturing, autostart, read, forget, backups, joining, teams, opera
 
 
 @cli.command()
-def demo() -> None:
+def demo(
+    page: Annotated[
+        bool | None, typer.Option(help="End on the page. Default: in a terminal.")
+    ] = None,
+) -> None:
     """Run a synthetic day through the real pipeline, in a store of its own."""
-    from deskstream.app.demo.run import run_demo
+    from deskstream.app.demo.run import fill_for_page, run_demo
 
-    run_demo(load_settings())
+    settings = run_demo(load_settings())
+    if page or (page is None and sys.stdin.isatty() and sys.stdout.isatty()):
+        from deskstream.app.serve import run_page
+
+        warn("Adding two weeks, a team and some cards for the page")
+        fill_for_page(settings)
+        run_page(msgspec.structs.replace(settings, port=0), browser=True)
+    else:
+        warn("`deskstream demo --page` shows it in a browser")
 
 
 @cli.command()
 def up() -> None:
-    """Capture this desktop and summarise it, in one process."""
-    from deskstream.app.serve import run_agents, run_capture
+    """Capture this desktop, summarise it and serve the page, in one process."""
+    from deskstream.app.serve import run_agents, run_member
 
-    if (settings := load_settings()).membership:
-        run_capture(settings)
-    else:
-        run_agents(settings, with_capture=True)
+    run = run_member if (settings := load_settings()).membership else run_agents
+    run(settings, with_capture=True)
+
+
+@cli.command("open")
+def open_page(
+    browser: Annotated[bool, typer.Option(help="Or only print the link.")] = True,
+) -> None:
+    """Open the page, signed in. If nothing is running, serve it without recording."""
+    from deskstream.app.serve import run_page
+
+    run_page(load_settings(), browser)
+
+
+@cli.command()
+def mcp() -> None:
+    """Give an assistant your reports, summaries, SQL and open cards, over stdio. It only reads."""
+    from deskstream.app.assistant import build_server
+
+    build_server(load_settings()).run()
 
 
 @cli.command()
@@ -80,7 +108,7 @@ def worker() -> None:
 
 @cli.command()
 def web() -> None:
-    """Serve the API to a team's desktops, beside any number of workers."""
+    """Serve the page, and the API to a team's desktops, beside any number of workers."""
     from deskstream.app.serve import run_web
 
     run_web(_team_settings("web"))
@@ -200,7 +228,7 @@ def sql(query: str, format: Literal["table", "csv", "jsonl"] = "table") -> None:
     with connect(settings) as operations:
         # The engine does not notice Python's handler, and a read leaves nothing to tidy.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-        answer = operations.sql(settings.user, query, format)
+        answer = operations.sql(settings.user, SqlRequest(query, format))
     _write_data(answer, for_people=format == "table")
 
 
@@ -224,8 +252,7 @@ def status(format: Literal["text", "json"] = "text") -> None:
     from deskstream.streams.capture.control import Control
 
     settings = load_settings()
-    control = Control(settings)
-    found = Status(str(settings.home), control.state(), len(control.spool.waiting()))
+    found = Control(settings).status()
     try:
         with connect(settings) as operations:
             found.pipeline = operations.status(settings.user)

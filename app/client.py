@@ -26,13 +26,14 @@ from deskstream.schemas.answers import (
     ReplayProgress,
     ReplayRequest,
     Report,
-    SqlFormat,
     SqlRequest,
     StoreStatus,
     TeamReport,
 )
 from deskstream.schemas.directory import Directory
-from deskstream.schemas.events import Event, Refused, Replay
+from deskstream.schemas.events import DirectoryEdit, Event, Refused, Replay
+from deskstream.schemas.fields import Span
+from deskstream.schemas.views import Length, Period, Screens, Timeline, Unsorted
 
 CONNECT_SECONDS = 10
 ANSWER_SECONDS = 600
@@ -69,6 +70,28 @@ class Client:
     def report(self, asker: str, user: str | None, day: str | None, week: bool) -> Report:
         return self._get("report", Report, user=user or asker, day=day or "today", week=int(week))
 
+    def timeline(self, asker: str, user: str | None, day: str | None) -> Timeline:
+        return self._get("day", Timeline, user=user or asker, day=day or "today")
+
+    def period(self, asker: str, user: str | None, day: str | None, length: Length) -> Period:
+        return self._get("period", Period, user=user or asker, day=day or "today", length=length)
+
+    def screens(self, asker: str, user: str | None, span: Span) -> Screens:
+        start, end = map(datetime.isoformat, span)
+        return self._get("screens", Screens, user=user or asker, start=start, end=end)
+
+    def frame(self, asker: str, user: str | None, span: Span, picture: str) -> bytes:
+        return self._call("frame", user=user or asker, at=span[0].isoformat(), picture=picture)
+
+    def unsorted(self, asker: str, user: str | None, days: int) -> list[Unsorted]:
+        return self._get("unsorted", list[Unsorted], user=user or asker, days=days)
+
+    def revisions(self, asker: str, user: str | None, after: int) -> dict[str, int]:
+        return self._get("revisions", dict[str, int], user=user or asker, after=after)
+
+    def people(self, asker: str) -> list[str]:
+        return self._get("people", list[str])
+
     def timesheet(self, asker: str, user: str | None, week: str | None, step: int) -> bytes:
         return self._call("timesheet", user=user or "", week=week or "today", round=step)
 
@@ -102,6 +125,9 @@ class Client:
     def directory(self, asker: str, user: str) -> Directory:
         return self._get("directory", Directory, user=user)
 
+    def edit_directory(self, asker: str, edit: DirectoryEdit) -> None:
+        self._call("directory", msgspec.json.encode(edit))
+
     def cards(self, asker: str, user: str, statuses: Sequence[str], key: str = "") -> list[Card]:
         return self._get("actions", list[Card], user=user, status=",".join(statuses), key=key)
 
@@ -124,8 +150,8 @@ class Client:
     def replay_progress(self, asker: str, replay: str) -> ReplayProgress:
         return self._get("replay/progress", ReplayProgress, replay=replay)
 
-    def sql(self, asker: str, query: str, format: SqlFormat) -> bytes:
-        return self._call("sql", body=msgspec.json.encode(SqlRequest(query, format)))
+    def sql(self, asker: str, request: SqlRequest) -> bytes:
+        return self._call("sql", body=msgspec.json.encode(request))
 
     def results(self, asker: str, topic: str, after: int) -> bytes:
         return self._call("results", topic=topic, after=after)

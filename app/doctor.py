@@ -10,7 +10,7 @@ from deskstream.app.connect import connect
 from deskstream.app.vitals import take_vitals
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
-from deskstream.schemas.answers import Check, StoreStatus
+from deskstream.schemas.answers import Check, SqlRequest, StoreStatus
 from deskstream.schemas.fields import utc_now
 from deskstream.streams.capture.control import Control
 from deskstream.streams.capture.self_test import self_test
@@ -33,7 +33,7 @@ def examine(settings: Settings) -> Iterator[Check]:
                 yield from _team(settings, status)
             else:
                 asking = take_vitals(
-                    settings, lambda sql: operations.sql(settings.user, sql, "jsonl")
+                    settings, lambda sql: operations.sql(settings.user, SqlRequest(sql))
                 )
                 yield from asyncio.run(asking).checks
     except Problem as problem:

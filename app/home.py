@@ -7,6 +7,7 @@ Any other command holds it for a moment, or calls that API.
 import logging
 import secrets
 import shutil
+import socket
 import tempfile
 import time
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from deskstream.infra.files import replace_durably
+from deskstream.infra.ports import LOOPBACK
 from deskstream.infra.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -36,6 +38,15 @@ class Home:
 
     def announce(self, port: int) -> None:
         replace_durably(self._port, str(port).encode())
+
+    def served_on(self) -> int | None:
+        """The port of the process that serves this home folder, if one does."""
+        with self.hold() as port:
+            if self.exclusive or not self._port.exists():
+                return port
+        with socket.socket() as probe:
+            port = int(self._port.read_text())
+            return None if probe.connect_ex((LOOPBACK, port)) else port
 
     def changed_at(self) -> int:
         """Moves whenever the embedded runner writes, or a server starts."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import uvicorn
-from litestar import Litestar
+from litestar.types import ASGIApp
 
 LAST_REQUESTS_SECONDS = 5
 
@@ -19,14 +19,22 @@ class _Server(uvicorn.Server):
 
 
 async def serve_http(
-    app: Litestar,
+    app: ASGIApp,
     listener: socket.socket,
     stopping: Callable[[], None] = lambda: None,
     tls: Path | None = None,
 ) -> None:
     """Runs until cancelled, and then answers the requests that are under way."""
     server = _Server(
-        uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", ssl_certfile=tls)
+        uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            ssl_certfile=tls,
+        )
     )
     serving = asyncio.create_task(server.serve([listener]))
     try:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import datetime
+from io import BytesIO
+from itertools import islice
 
 import msgspec
 from msgspec.structs import replace
@@ -10,10 +12,9 @@ from msgspec.structs import replace
 from deskstream.agents.actions.inbox import Inbox
 from deskstream.agents.actions.kinds.calendar import feed
 from deskstream.agents.choices import latest_choices
-from deskstream.agents.directory import History
+from deskstream.agents.directory import History, edited
 from deskstream.agents.eraser import Eraser
 from deskstream.agents.pipeline import Pipeline
-from deskstream.app import report as reports
 from deskstream.app import timesheet as timesheets
 from deskstream.app.replays import Replays
 from deskstream.app.retention import sweep_prompts
@@ -21,10 +22,15 @@ from deskstream.app.spreadsheet import to_csv
 from deskstream.app.team.members import Members
 from deskstream.app.team.report import team_report
 from deskstream.app.team.rights import check_member_may_send
-from deskstream.app.times import DAY, days_of
+from deskstream.app.times import days_of
+from deskstream.app.views.changes import latest_revisions
+from deskstream.app.views.day import Days, frame, screens
+from deskstream.app.views.own_time import latest
+from deskstream.app.views.period import period
+from deskstream.app.views.unsorted import unsorted
 from deskstream.infra.access import Access
 from deskstream.infra.clickhouse import ClickHouse
-from deskstream.infra.errors import Forbidden
+from deskstream.infra.errors import Forbidden, Problem
 from deskstream.infra.settings import Settings
 from deskstream.infra.zones import start_of_day, today
 from deskstream.schemas.answers import (
@@ -38,24 +44,27 @@ from deskstream.schemas.answers import (
     ReplayProgress,
     ReplayRequest,
     Report,
-    SqlFormat,
+    SqlRequest,
     StoreStatus,
     TeamReport,
 )
 from deskstream.schemas.directory import Directory
-from deskstream.schemas.events import Call, Choices, Event, Manual, Replay, TeamTasks
+from deskstream.schemas.events import Call, Choices, DirectoryEdit, Event, Replay, TeamTasks
 from deskstream.schemas.fields import TEAM, Span, utc_now
-from deskstream.schemas.results import Summary1h, Summary2min, TeamHour
+from deskstream.schemas.results import Summary1h, TeamHour
+from deskstream.schemas.views import Length, Period, Screens, Timeline, Unsorted
 from deskstream.streams.archive import Archive
 from deskstream.streams.backup import page_of
+from deskstream.streams.intake import checked
 from deskstream.streams.signing import Sender
-from deskstream.streams.sink import S, Sink
+from deskstream.streams.sink import Sink
 from deskstream.streams.topics import result_type
 
 _FORMATS = {
     "table": "PrettyCompactNoEscapesMonoBlock",
     "jsonl": "JSONEachRow",
     "csv": "JSONCompactEachRowWithNames",
+    "grid": "JSONCompactStringsEachRowWithNames",
 }
 _WHOSE = "({user:String} = '' OR user = {user:String})"
 _PEOPLE = f"""
@@ -95,21 +104,41 @@ class Operations:
     def report(self, asker: str, user: str | None, day: str | None, week: bool) -> Report:
         user = self._whose(asker, user) or asker
         zone = self._zone(user)
-        first, last = days_of(day, week, zone)
-        report = Report(user=user, first_day=first, last_day=last, timezone=zone)
-        windows = self._rows(Summary2min, user, first, last)
-        reports.fill(report, windows, self._rows(Summary1h, user, first, last))
-        reports.add_manual(report, self._timesheet(user, windows, first, last))
-        return report
+        days = Days(self.store, user, *days_of(day, week, zone))
+        return days.report(zone, days.rows(Summary1h))
+
+    def timeline(self, asker: str, user: str | None, day: str | None) -> Timeline:
+        known = latest(self.store, user := self._whose(asker, user) or asker)
+        zone = known.timezone if known else self.settings.zone()
+        return Days(self.store, user, *days_of(day, False, zone)).timeline(zone, known)
+
+    def period(self, asker: str, user: str | None, day: str | None, length: Length) -> Period:
+        known = latest(self.store, user := self._whose(asker, user) or asker)
+        zone = known.timezone if known else self.settings.zone()
+        return period(self.store, user, day, length, zone, known)
+
+    def screens(self, asker: str, user: str | None, span: Span) -> Screens:
+        return screens(self.store, self._whose(asker, user) or asker, span)
+
+    def frame(self, asker: str, user: str | None, span: Span, picture: str) -> bytes:
+        return frame(self.store, self._whose(asker, user) or asker, span, picture)
+
+    def unsorted(self, asker: str, user: str | None, days: int) -> list[Unsorted]:
+        return unsorted(self.store, self._whose(asker, user) or asker, days)
+
+    def revisions(self, asker: str, user: str | None, after: int) -> dict[str, int]:
+        return latest_revisions(self.store, self._whose(asker, user) or asker, after)
+
+    def people(self, asker: str) -> list[str]:
+        return [asker] if self.device else Archive(self.store).users()
 
     def timesheet(self, asker: str, user: str | None, week: str | None, step: int) -> bytes:
         """CSV. With no user, everyone's."""
         rows: list[Sequence[object]] = [timesheets.HEADER]
         for person in sorted(self.store.documents(str, _USERS, {"user": self._whose(asker, user)})):
             first, last = days_of(week, True, self._zone(person))
-            times = self._timesheet(
-                person, self._rows(Summary2min, person, first, last), first, last
-            )
+            days = Days(self.store, person, first, last)
+            times = timesheets.entries(days.windows, days.manual, first, last)
             rows += timesheets.rows(person, times, step)
         return to_csv(rows)
 
@@ -121,6 +150,14 @@ class Operations:
         if user == TEAM:
             return History(Archive(self.store).directory_events(TEAM)).team
         return History(Archive(self.store).directory_events(self._whose(asker, user))).own
+
+    def edit_directory(self, asker: str, edit: DirectoryEdit) -> None:
+        if edit.user == TEAM:
+            raise Problem("a team's tasks are loaded whole, with `tasks import FILE --team`")
+        self.settle(asker)
+        edited(self.directory(asker, edit.user), checked(edit))
+        self.submit(asker, [edit])
+        self.settle(asker)
 
     def set_team_tasks(self, asker: str, directory: Directory) -> None:
         self._needs_operator("change the team's tasks")
@@ -135,12 +172,13 @@ class Operations:
         )
 
     def devices(self, asker: str, user: str | None) -> list[Device]:
-        return Members(self.settings, self.store, self.append).devices(self._whose(asker, user))
+        return self.members().devices(self._whose(asker, user))
 
     def revoke(self, asker: str, device: str) -> Device:
-        return Members(self.settings, self.store, self.append).revoke(
-            self._whose(asker, None), device
-        )
+        return self.members().revoke(self._whose(asker, None), device)
+
+    def members(self) -> Members:
+        return Members(self.settings, self.store, self.append)
 
     def apps(self, asker: str, user: str, start: datetime, end: datetime) -> list[str]:
         return [*filter(None, Archive(self.store).apps(self._whose(asker, user), (start, end)))]
@@ -183,10 +221,12 @@ class Operations:
     def replay_progress(self, asker: str, replay: str) -> ReplayProgress:
         return self._replays().progress(replay, self._whose(asker, None))
 
-    def sql(self, asker: str, query: str, format: SqlFormat) -> bytes:
-        login = Access(self.store).login_of(asker) if self.device else ""
-        answer = self.store.read_only(query, _FORMATS[format], login)
-        if format != "csv":
+    def sql(self, asker: str, request: SqlRequest) -> bytes:
+        login = Access(self.store).login_of(asker) if self.device or request.own else ""
+        answer = self.store.read_only(request.query, _FORMATS[request.format], login)
+        if request.rows:
+            answer = b"".join(islice(BytesIO(answer), request.rows))
+        if request.format != "csv":
             return answer
         return to_csv(
             msgspec.json.Decoder(list[object]).decode_lines(answer.decode(errors="replace"))
@@ -241,20 +281,5 @@ class Operations:
         )
 
     def _zone(self, user: str) -> str:
-        known = self.store.rows(Person, _PEOPLE, {"user": user})
-        return known[0].timezone if known else self.settings.zone()
-
-    def _rows(self, kind: type[S], user: str, first: date, last: date) -> list[S]:
-        rows = Sink(self.store).current(kind, user, *_around(first, last))
-        return [row for row in rows if first <= row.local_date <= last]
-
-    def _timesheet(
-        self, user: str, windows: Sequence[Summary2min], first: date, last: date
-    ) -> dict[timesheets.Key, timedelta]:
-        manual = Archive(self.store).of(user, _around(first, last), Manual)
-        return timesheets.entries(windows, manual, first, last)
-
-
-def _around(first: date, last: date) -> Span:
-    """Holds these days in any zone."""
-    return start_of_day(first - DAY, "UTC"), start_of_day(last + 2 * DAY, "UTC")
+        known = latest(self.store, user)
+        return known.timezone if known else self.settings.zone()

@@ -79,6 +79,20 @@ def report_markdown(report: Report) -> str:
     return _report(report, "# {}\n", "## {}\n", bullets, lambda i: f"- {escaped(i)}", escaped)
 
 
+def standup_markdown(report: Report) -> str:
+    words = _WORDS[report.language]
+    sections = {
+        words.done: report.achievements,
+        words.next: report.next_steps,
+        words.blockers: report.blockers,
+    }
+    return "\n".join(
+        f"**{name}**\n" + "".join(f"- {escaped(item)}\n" for item in items)
+        for name, items in sections.items()
+        if items
+    )
+
+
 def _report(
     report: Report,
     title: str,

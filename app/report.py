@@ -3,22 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
-from itertools import pairwise
 
 from deskstream.agents.summaries.phrases import PHRASES
 from deskstream.agents.summaries.rollup import DISTRIBUTION_MINIMUM, Work, total_seconds
-from deskstream.agents.summaries.tally import ZERO, longest_first, ranked, tallies
+from deskstream.agents.summaries.tally import ranked
 from deskstream.agents.words import nearly_same
-from deskstream.app.timesheet import Key
+from deskstream.app.views import focus
 from deskstream.schemas.answers import Day, Part, Report, TimeSpent
+from deskstream.schemas.fields import EPOCH, TICK
 from deskstream.schemas.results import Summary1h, Summary2min
 
 MAX_ACHIEVEMENTS = 8
 MAX_SUBJECTS = 5
-FOCUS = timedelta(minutes=25)
-"""On one task, with no break longer than the next, this is focused time."""
-FOCUS_BREAK = timedelta(minutes=2)
-GLANCE = timedelta(seconds=10)
 
 
 def fill(report: Report, windows: Sequence[Summary2min], hours: Sequence[Summary1h]) -> None:
@@ -49,28 +45,18 @@ def fill(report: Report, windows: Sequence[Summary2min], hours: Sequence[Summary
     ]
     report.blockers, report.next_steps = work.blockers(), work.next_steps()
 
-    runs = tallies(work.stretches, FOCUS_BREAK)
-    report.focus_seconds = sum((r.time for r in runs if r.time >= FOCUS), ZERO).total_seconds()
-    if runs:
-        longest = longest_first(runs)[0]
-        report.longest_focus = Part(longest.name, longest.time.total_seconds())
-    visits = [run for run in tallies(work.stretches, ZERO) if run.time >= GLANCE]
-    report.switches = sum(
-        a.name != b.name and b.start - a.end <= FOCUS_BREAK for a, b in pairwise(visits)
-    )
+    spent = [
+        (s.category_name, (s.start - EPOCH) // TICK, (s.end - EPOCH) // TICK)
+        for s in work.stretches
+    ]
+    runs = focus.runs(spent)
+    report.focus_seconds = sum(run.length for run in focus.focused(runs)) / 1000
+    report.longest_focus, report.switches = focus.longest(runs), len(focus.switches(spent))
 
     described = [hour for hour in hours if hour.method == "model"]
     rest = [row for row in windows if not _within(row.window_start, described)]
     by_rules = Work(rest, phrases).achievements(MAX_ACHIEVEMENTS, DISTRIBUTION_MINIMUM)
     report.achievements = [*_best_of(described), *by_rules]
-
-
-def add_manual(report: Report, timesheet: dict[Key, timedelta]) -> None:
-    times: dict[str, timedelta] = {}
-    for key, length in timesheet.items():
-        if key.source == "manual":
-            times[key.task] = times.get(key.task, ZERO) + length
-    report.manual = _parts(times)
 
 
 def _best_of(hours: Sequence[Summary1h]) -> list[str]:

@@ -13,7 +13,7 @@ from deskstream.infra import kafka
 from deskstream.infra.errors import Problem
 from deskstream.infra.kafka_batches import bound_batches
 from deskstream.infra.settings import Settings
-from deskstream.schemas.answers import Letter
+from deskstream.schemas.answers import Letter, SqlRequest
 from deskstream.schemas.events import Event, Rebuild, Refused, Retried, Revoked
 from deskstream.schemas.fields import MINUTE, utc_now
 from deskstream.streams.admission import ONWARDS, Gate, Record
@@ -32,7 +32,7 @@ class Retries:
     def __init__(self, settings: Settings, operations: "Client | Operations") -> None:
         self._settings, self._operations = settings, operations
         rows = msgspec.json.Decoder().decode_lines(
-            operations.sql(settings.user, _REVOCATIONS, "jsonl")
+            operations.sql(settings.user, SqlRequest(_REVOCATIONS))
         )
         self._gate = Gate(
             settings.server, [msgspec.json.decode(r["body"], type=Revoked) for r in rows]

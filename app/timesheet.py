@@ -6,7 +6,9 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from deskstream.infra.zones import start_of_day, zone_named
+from deskstream.schemas.answers import Part
 from deskstream.schemas.events import Manual
+from deskstream.schemas.fields import Span
 from deskstream.schemas.results import Summary2min
 from deskstream.streams.windows.spans import split
 from deskstream.streams.windows.timeline import corrections
@@ -29,9 +31,21 @@ def entries(
             times[Key(row.local_date, stretch.category_name, "measured")] += (
                 stretch.end - stretch.start
             )
-    for key, length in _manual(windows, manual):
+    for key, length in _manual(active_in(windows), manual):
         times[key] += length
     return {key: length for key, length in times.items() if first <= key.day <= last}
+
+
+def active_in(windows: Iterable[Summary2min]) -> list[Span]:
+    return [(stretch.start, stretch.end) for row in windows for stretch in row.stretches]
+
+
+def by_hand(active: list[Span], manual: Iterable[Manual], first: date, last: date) -> list[Part]:
+    times: defaultdict[str, float] = defaultdict(float)
+    for key, length in _manual(active, manual):
+        if first <= key.day <= last:
+            times[key.task] += length.total_seconds()
+    return [Part(*part) for part in sorted(times.items(), key=lambda part: -part[1])]
 
 
 def rows(user: str, times: dict[Key, timedelta], step: int) -> Iterator[list[object]]:
@@ -61,11 +75,9 @@ def _rounded(minutes: dict[Key, float], step: int) -> dict[Key, float]:
     return {key: count * step for key, count in steps.items()}
 
 
-def _manual(
-    windows: Sequence[Summary2min], manual: Iterable[Manual]
-) -> Iterator[tuple[Key, timedelta]]:
+def _manual(worked: Iterable[Span], manual: Iterable[Manual]) -> Iterator[tuple[Key, timedelta]]:
     """A second counts once, so an entry fills only the time that was not active."""
-    active = [(s.start, s.end, s) for row in windows for s in row.stretches]
+    active = [(start, end, True) for start, end in worked]
     for low, high, entry in corrections(manual):
         for start, end, stretch in split(low, high, active) if entry.category_name else ():
             while stretch is None and start < end:

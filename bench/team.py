@@ -19,6 +19,7 @@ from bench import workload
 from bench.desktops import STEP, Desktop, producer_for
 from deskstream.app.client import Client
 from deskstream.infra.zones import zone_named
+from deskstream.schemas.answers import SqlRequest
 from deskstream.schemas.fields import HOUR, LENGTH, MINUTE, utc_now
 from deskstream.streams.windows.grid import floor
 from tests.support.cli import eventually
@@ -78,7 +79,7 @@ class Bench:
         found = []
         while len(found) < count:
             time.sleep(0.5)
-            rows = json.loads(self.client.sql("", query, "jsonl"))["n"]
+            rows = json.loads(self.client.sql("", SqlRequest(query)))["n"]
             found += [(utc_now() - end).total_seconds()] * (rows - len(found))
         return found
 

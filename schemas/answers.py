@@ -9,12 +9,17 @@ from deskstream.schemas.actions import Action, CardStatus, Source
 from deskstream.schemas.events import Event
 from deskstream.schemas.fields import CategoryType, Language, Name, Sends
 
-SqlFormat = Literal["table", "csv", "jsonl"]
+SqlFormat = Literal["table", "csv", "jsonl", "grid"]
+"""A grid is JSON Lines of arrays of strings, with the columns' names first."""
 
 
 class SqlRequest(Struct):
     query: str
     format: SqlFormat = "jsonl"
+    own: bool = False
+    """Even for the operator, only what a member would see."""
+    rows: Annotated[int, Meta(ge=0)] = 0
+    """If set, no more lines than this come back."""
 
 
 class Part(Struct):

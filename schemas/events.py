@@ -124,6 +124,10 @@ class Manual(Lasting, kw_only=True):
     category_name: Annotated[str, Meta(max_length=200)]
     at: datetime = EPOCH
 
+    def span(self) -> Span:
+        """Never short, so that a month's are found without reading its other events."""
+        return self.start, self.end + HOUR
+
 
 class DirectoryEvent(Fact, kw_only=True):
     at: datetime
@@ -137,7 +141,7 @@ class DirectorySet(DirectoryEvent, tag="directory", kw_only=True):
 
 
 class DirectoryEdit(DirectoryEvent, tag="directory_edit", kw_only=True):
-    action: Literal["add", "complete", "rename", "merge"]
+    action: Literal["add", "complete", "rename", "merge", "change", "remove"]
     entry: Entry
     to: Annotated[str, Meta(max_length=200)] = ""
     parent: Annotated[str, Meta(max_length=200)] = ""

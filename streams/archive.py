@@ -20,6 +20,7 @@ from deskstream.schemas.events import (
     Executed,
     Frame,
     Label,
+    Manual,
     Observation,
     PlanEvent,
     Planned,
@@ -39,7 +40,7 @@ _OVERLAPS = (
 )
 
 _LONG_OVERLAPS = "slot = 0 AND start < {end} AND end > {start}"
-_ALWAYS_LONG = (DirectoryEvent, Ruling, Label, Replay)
+_ALWAYS_LONG = (DirectoryEvent, Ruling, Label, Manual, Replay)
 
 _APP = "JSONExtractString(body, 'app')"
 OF_APPS = _APP + " IN {apps:Array(String)}"

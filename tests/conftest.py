@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.settings import Settings
 from tests.support import desktop as desktops
+from tests.support.browser import chromium
 from tests.support.cli import Deskstream
 from tests.support.model_server import model_server
 from tests.support.servers import kafka_broker
@@ -18,6 +19,7 @@ settings.register_profile("long", quick, max_examples=300, derandomize=False)
 settings.load_profile("quick")
 
 SLOWEST = ("model", "capture", "forget", "runners", "replay", "team", "team_security", "faults")
+SLOWEST += ("page", "page_team")
 
 
 def pytest_collection_modifyitems(items):
@@ -47,6 +49,12 @@ def deskstream(tmp_path):
 def kafka(tmp_path):
     with kafka_broker(tmp_path / "broker") as (address, _):
         yield address
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
 
 
 @pytest.fixture

@@ -54,8 +54,6 @@ def add(
     from deskstream.infra.desktop import read_clipboard
 
     settings = load_settings()
-    if settings.membership and settings.membership.sends == "time":
-        raise Problem("you chose that no text leaves this desktop; see `deskstream sharing`")
     text = read_clipboard() if clipboard else text_of(text)
     with connect_to_log(settings) as operations:
         cards = share_text(

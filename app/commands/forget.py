@@ -1,7 +1,5 @@
 """`deskstream forget`."""
 
-import shutil
-import time
 from datetime import timedelta
 from typing import Annotated
 
@@ -9,7 +7,7 @@ import typer
 
 from deskstream.app.commands.options import TIME_HELP, User, Yes, agree, group, user_of
 from deskstream.app.terminal import warn
-from deskstream.infra.errors import Problem, Unavailable
+from deskstream.infra.errors import Problem
 from deskstream.infra.records import KEPT_DAYS
 from deskstream.infra.settings import Settings, load_settings
 from deskstream.infra.zones import zone_named
@@ -17,8 +15,6 @@ from deskstream.schemas.events import Forget
 from deskstream.schemas.fields import utc_now
 
 commands = group()
-
-WAIT_SECONDS = 120
 
 
 @commands.command()
@@ -74,10 +70,15 @@ def forget(
 
 def _carry_out(settings: Settings, marker: Forget) -> None:
     from deskstream.app.connect import connect_to_log
+    from deskstream.app.forgetting import clear_this_machine, erase
     from deskstream.streams.forgotten import is_app
 
-    asker, deadline = settings.user, time.monotonic() + WAIT_SECONDS
-    _clear_this_machine(settings, marker)
+    def logged() -> None:
+        if settings.kafka:
+            warn("The request is in the log. Waiting for a worker to carry it out")
+
+    asker = settings.user
+    clear_this_machine(settings, marker)
     with connect_to_log(settings) as operations:
         if marker.person and settings.server:
             for device in operations.devices(asker, marker.user):
@@ -86,28 +87,4 @@ def _carry_out(settings: Settings, marker: Forget) -> None:
         if not any(is_app(app, marker) for app in apps):
             others = f" (it has {', '.join(sorted(apps)[:20])})" if apps else ""
             warn(f"The store has nothing like that{others}. What arrives late is still dropped")
-        operations.submit(asker, [marker])
-        if settings.kafka:
-            warn("The request is in the log. Waiting for a worker to carry it out")
-        operations.settle(asker)
-        while not operations.is_erased(asker, marker.user, marker.at):
-            if time.monotonic() > deadline:
-                raise Unavailable(
-                    "the request is safe in the log, but no worker has finished it yet;"
-                    " see `deskstream doctor`"
-                )
-            time.sleep(0.3)
-
-
-def _clear_this_machine(settings: Settings, marker: Forget) -> None:
-    """Comes first, since it must not need a server."""
-    from deskstream.streams.capture.control import Control
-    from deskstream.streams.forgotten import Forgotten
-    from deskstream.streams.intake import read_batch
-
-    kept = Forgotten([marker]).kept
-    Control(settings).spool.rewrite(
-        lambda lines: kept(read_batch(lines, settings.user, utc_now(), "spool"))
-    )
-    # Copies of cards, each of which can be written again.
-    shutil.rmtree(settings.folder("calendar"))
+        erase(operations, asker, marker, logged)

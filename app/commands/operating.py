@@ -9,7 +9,7 @@ from deskstream.app.commands.options import group
 from deskstream.app.terminal import show, warn, write
 from deskstream.infra.errors import Forbidden, Problem
 from deskstream.infra.settings import load_settings
-from deskstream.schemas.answers import Letter
+from deskstream.schemas.answers import Letter, SqlRequest
 
 if TYPE_CHECKING:
     from deskstream.app.client import Client
@@ -104,5 +104,5 @@ def _letters(
     operations: "Client | Operations", asker: str, user: str | None, reason: str
 ) -> list[Letter]:
     query = f"SELECT * FROM dead_letters ORDER BY at DESC, source DESC LIMIT {MAX_LETTERS}"
-    letters = msgspec.json.Decoder(Letter).decode_lines(operations.sql(asker, query, "jsonl"))
+    letters = msgspec.json.Decoder(Letter).decode_lines(operations.sql(asker, SqlRequest(query)))
     return [x for x in reversed(letters) if user in (None, x.user) and reason in x.reason]

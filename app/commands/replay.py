@@ -8,14 +8,14 @@ import typer
 from msgspec.structs import replace
 
 from deskstream.app.commands.options import TIME_HELP, group, name_of
+from deskstream.app.replaying import BUDGET, run_replay
 from deskstream.app.terminal import show, warn
-from deskstream.infra.errors import Problem
 from deskstream.infra.questions import model_server
 from deskstream.infra.settings import load_settings
 from deskstream.infra.zones import zone_named
 from deskstream.schemas.answers import ReplayProgress, ReplayRequest
 from deskstream.schemas.events import Replay
-from deskstream.schemas.fields import RULES, utc_now
+from deskstream.schemas.fields import RULES
 
 if TYPE_CHECKING:
     from deskstream.app.client import Client
@@ -23,9 +23,7 @@ if TYPE_CHECKING:
 
 commands = group()
 
-POLL_SECONDS = 0.3
 REPORT_SECONDS = 5
-RESUME = "Run the same command to go on; what is done is not asked again"
 
 
 @commands.command()
@@ -36,7 +34,7 @@ def replay(
     model: Annotated[
         str | None, typer.Option(help="Default: the set one. `rules` drops models' summaries.")
     ] = None,
-    budget: Annotated[int, typer.Option(min=0, help="Tokens for each person.")] = 5_000_000,
+    budget: Annotated[int, typer.Option(min=0, help="Tokens for each person.")] = BUDGET,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the cost.")] = False,
     diff: Annotated[bool, typer.Option("--diff", help="Only show a sample, old and new.")] = False,
 ) -> None:
@@ -68,50 +66,23 @@ def replay(
 
 
 def _run(operations: "Client | Operations", asker: str, plan: list[Replay]) -> None:
-    """However it ends, the replay is told to make no more calls."""
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.default_int_handler)
-    try:
-        operations.submit(asker, plan)
-        progress = _follow(operations, asker, plan)
-        reason = progress.stopped_by
-        if progress.calls and progress.failed_calls == progress.calls:
-            reason = reason or "every call failed; see the `model_calls` view"
-    except KeyboardInterrupt:
-        reason = "interrupted"
-    end = [
-        replace(r, replay=f"{r.replay}-end", ends=r.replay, paused=bool(reason), at=utc_now())
-        for r in plan
-    ]
-    operations.submit(asker, end)
-    if reason:
-        _follow(operations, asker, end)
-        raise Problem(f"the replay is paused ({reason}). {RESUME}")
-    warn(f"Replayed. {_spent(progress)}")
-
-
-def _follow(operations: "Client | Operations", asker: str, plan: list[Replay]) -> ReplayProgress:
-    whole = sum((r.end - r.start).total_seconds() for r in plan)
     reported = time.monotonic()
-    while True:
-        progress = operations.replay_progress(asker, plan[0].replay)
-        left = sum((r.end - progress.until.get(r.user, r.start)).total_seconds() for r in plan)
-        if progress.stopped_by:
-            return progress
-        if not (left or progress.awaiting_model):
-            operations.settle(asker)  # a last reply may yet unsettle its parent
-            if operations.replay_progress(asker, plan[0].replay) == progress:
-                return progress
+
+    def watch(share: float, progress: ReplayProgress) -> None:
+        nonlocal reported
         if time.monotonic() - reported > REPORT_SECONDS:
             reported = time.monotonic()
             warn(
-                f"Rules: {1 - left / whole:.0%}. Waiting for the model: {progress.awaiting_model:,}"
+                f"Rules: {share:.0%}. Waiting for the model: {progress.awaiting_model:,}"
                 f" windows. {_spent(progress)}"
                 if progress.until
                 else "Waiting for a worker"
             )
-        time.sleep(POLL_SECONDS)
+
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    warn(f"Replayed. {_spent(run_replay(operations, asker, plan, watch))}")
 
 
 def _spent(progress: ReplayProgress) -> str:

@@ -61,6 +61,12 @@ def complete(name: str, parent: Parent = "", user: User = None) -> None:
 
 
 @commands.command()
+def remove(name: str, parent: Parent = "", user: User = None) -> None:
+    """Take a task out of the directory. Time that is counted under it stays so."""
+    _edit(user, "remove", Entry(name=name), parent=parent)
+
+
+@commands.command()
 def rename(name: str, to: str, parent: Parent = "", user: User = None) -> None:
     """Rename a task. Labels with the old name follow it."""
     _edit(user, "rename", Entry(name=name), parent=parent, to=name_of("a task", to))
@@ -115,7 +121,6 @@ def _directory(user: str | None) -> Directory:
 
 
 def _edit(user: str | None, action: Any, entry: Entry, **more: Any) -> None:
-    from deskstream.agents.directory import edited
     from deskstream.app.connect import connect_to_log
     from deskstream.streams.intake import checked
 
@@ -123,8 +128,5 @@ def _edit(user: str | None, action: Any, entry: Entry, **more: Any) -> None:
     owner = user_of(user, settings)
     edit = checked(DirectoryEdit(user=owner, at=utc_now(), action=action, entry=entry, **more))
     with connect_to_log(settings) as operations:
-        operations.settle(settings.user)
-        edited(operations.directory(settings.user, owner), edit)
-        operations.submit(settings.user, [edit])
-        operations.settle(settings.user)
+        operations.edit_directory(settings.user, edit)
     warn(f"Done. {CLOSED_TIME}")

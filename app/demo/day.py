@@ -14,8 +14,18 @@ from deskstream.streams.capture.tracker import Source
 INTERRUPTED = 0.14
 
 
-def events_of(script: Script, day: date) -> Iterator[Focus | Idle | Screen]:
-    chance = random.Random(script.user)
+def varied(script: Script, day: date) -> Script:
+    """Another day of the same work, in another order and with other hours."""
+    chance, blocks = random.Random(f"{script.user}{day}"), script.blocks
+    work = [block.views for block in blocks if block.views]
+    kept = [*blocks[chance.randrange(3) : -1 - chance.randrange(3)]]
+    mixed = [b._replace(views=chance.choice(work)) if b.views else b for b in kept]
+    end = blocks[blocks.index(kept[-1]) + 1]._replace(views=(), device="")
+    return script._replace(blocks=(*mixed, end))
+
+
+def events_of(script: Script, day: date, seed: str = "") -> Iterator[Focus | Idle | Screen]:
+    chance = random.Random(script.user + seed)
     shown: defaultdict[str, list[str]] = defaultdict(list)
     zone = zone_named(script.timezone)
     for block, following in pairwise(script.blocks):

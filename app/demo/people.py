@@ -199,3 +199,10 @@ MAYA = Script(
 
 SCRIPTS = (ADA, LIN, MAYA)
 LATE_DEVICE = "laptop"
+
+TEAM_TASKS = Directory(tuple(Task(name=t.name) for s in SCRIPTS for t in s.directory.tasks))
+MESSAGES = (
+    ("Slack", "billing", "Let's review the tax rules tomorrow at 2pm in Room 4"),
+    ("thunderbird", "Invoices", "Could you send me the sample invoices by Friday?"),
+    ("Slack", "hiring", "Debrief on the backend candidate next Tuesday afternoon?"),
+)

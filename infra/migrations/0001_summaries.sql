@@ -74,10 +74,19 @@ CREATE TABLE IF NOT EXISTS stored_summaries_2min (
     cause LowCardinality(String),
     deleted Bool,
     schema_version UInt8,
-    INDEX by_revision revision TYPE minmax
+    spent_on Array(String) MATERIALIZED stretches.category_name,
+    spent_from Array(Int64) MATERIALIZED arrayMap(toUnixTimestamp64Milli, stretches.start),
+    spent_to Array(Int64) MATERIALIZED arrayMap(toUnixTimestamp64Milli, stretches.end),
+    INDEX by_revision revision TYPE minmax,
+    -- The table keeps an hour of everyone together, and this a person's months.
+    PROJECTION by_person (
+        SELECT user, window_start, timezone, local_date, active_seconds, revision, deleted,
+            spent_on, spent_from, spent_to
+        ORDER BY user, window_start)
 ) ENGINE = ReplacingMergeTree(revision)
 ORDER BY (toStartOfHour(window_start), user, window_start)
 SETTINGS index_granularity = 1024, merge_max_block_size = 1024,
+    deduplicate_merge_projection_mode = 'rebuild',
     fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
 CREATE TABLE IF NOT EXISTS stored_summaries_10min (

@@ -8,7 +8,7 @@ import msgspec
 
 from deskstream.infra.files import replace_durably
 from deskstream.infra.settings import Settings
-from deskstream.schemas.answers import CaptureState
+from deskstream.schemas.answers import CaptureState, Status
 from deskstream.schemas.fields import EPOCH, FOREVER, Span, to_tick, utc_now
 from deskstream.streams.capture.limits import Limits
 from deskstream.streams.spool import Spool
@@ -75,10 +75,16 @@ class Control:
             state.state, state.detail = "paused", why
         return state
 
+    def status(self) -> Status:
+        return Status(str(self.folder.parent), self.state(), len(self.spool.waiting()))
+
     def _pause_span(self) -> Span:
         try:
-            since, written = self._pause.stat().st_mtime, self._pause.read_text()
+            since, written = self._pause.stat().st_mtime, self._pause.read_text(errors="replace")
         except FileNotFoundError:
             return EPOCH, EPOCH
-        until = datetime.fromisoformat(written) if written else FOREVER
+        try:
+            until = datetime.fromisoformat(written.strip()).astimezone(UTC)
+        except ValueError:  # it is empty, or spoilt
+            until = FOREVER
         return to_tick(datetime.fromtimestamp(since, UTC)), until

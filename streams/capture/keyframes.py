@@ -19,8 +19,9 @@ MARGIN = 4
 
 class Keyframes:
     def __init__(self, settings: Settings) -> None:
-        # A picture is kept only for a model, and leaves a desktop only by its owner's choice.
-        allowed = settings.share_images if settings.kafka else bool(settings.model)
+        # A picture is kept only for a model or on request, and leaves only by its owner's choice.
+        wanted = bool(settings.model) or settings.keyframes == "always"
+        allowed = settings.share_images if settings.kafka else wanted
         self._mode = settings.keyframes if allowed else "never"
         self._last = EPOCH
 

@@ -185,7 +185,7 @@ def test_records_that_faust_drops_are_read_again(deskstream, kafka):
         stderr=subprocess.PIPE,
     )
     try:
-        assert b"The API is at" in worker.stderr.readline()
+        assert b"The page is at" in worker.stderr.readline()
         eventually(lambda: deskstream.value("SELECT sum(seconds) FROM activity") == 480, every=1)
     finally:
         stop(worker)

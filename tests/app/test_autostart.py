@@ -36,7 +36,7 @@ def test_the_linux_entry_starts_up_in_the_same_home_with_no_secret(tmp_path):
     log = deskstream.home / "up.log"
     launch(entry, {"PATH": os.environ["PATH"], "HOME": str(tmp_path)})
     try:
-        eventually(lambda: log.exists() and "The API is at" in log.read_text(), seconds=40)
+        eventually(lambda: log.exists() and "The page is at" in log.read_text(), seconds=40)
     finally:
         for process in psutil.process_iter(["cmdline"]):
             if str(deskstream.home) in (process.info["cmdline"] or ()):

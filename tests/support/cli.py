@@ -11,8 +11,8 @@ from pathlib import Path
 
 COMMAND = str(Path(sys.executable).parent / "deskstream")
 READY = {
-    "up": "The API is at",
-    "web": "The API is at",
+    "up": "The page is at",
+    "web": "The page is at",
     "worker": "worker is running",
     "capture": "Capture is",
 }

@@ -1,0 +1,153 @@
+// The frame around the views: signing in, the address, keys, and live updates.
+
+import { actions } from "./actions.js";
+import { SignedOut, follow, get, signIn } from "./api.js";
+import { day } from "./day.js";
+import { button, dialog, fill, h } from "./dom.js";
+import { language, t } from "./format.js";
+import { empty, facts, taskList } from "./parts.js";
+import { period } from "./period.js";
+import { replay } from "./replay.js";
+import { sql } from "./sql.js";
+import { app, go, link, place, user } from "./state.js";
+import { captureWords, status } from "./status.js";
+import { tasks } from "./tasks.js";
+import { team } from "./team.js";
+
+const views = () => [
+  { name: "day", title: t("Day"), draw: day, live: true },
+  { name: "week", title: t("Week"), draw: period, live: true },
+  { name: "month", title: t("Month"), draw: period, live: true },
+  { name: "team", title: t("Team"), draw: team, live: true },
+  { name: "actions", title: t("Actions"), draw: actions, live: true },
+  { name: "tasks", title: t("Tasks"), draw: tasks, live: true },
+  { name: "sql", title: "SQL", draw: sql },
+  { name: "replay", title: t("Replay"), draw: replay },
+  { name: "status", title: t("Status"), draw: status, live: true },
+];
+const main = document.getElementById("view");
+const top = document.getElementById("top");
+const current = () => views().find((view) => view.name === place().view) ?? views()[0];
+let turn = 0, stale = false, pressed = false, following;
+
+async function refresh() {
+  const own = ++turn, view = current();
+  let content, capture, waiting = [];
+  stale = false;
+  try {
+    [app.me, capture] = await Promise.all([get("me"), get("capture")]);
+    app.capture = capture;
+    [app.directory, app.team, waiting] = await Promise.all([
+      get("directory", { user: user() }),
+      get("directory", { user: "@team" }),
+      get("actions", { user: user(), status: "open,failed" }),
+    ]);
+    content = [await view.draw(place()), taskList()];
+  } catch (error) {
+    content = failure(error);
+  }
+  if (own !== turn) return;
+  const focused = document.activeElement.closest("[data-key]")?.dataset.key;
+  document.documentElement.lang = language();
+  document.title = `${view.title} · deskstream`;
+  fill(top, bar(view, capture, waiting.length));
+  fill(main, content);
+  main.dataset.view = view.name;
+  top.querySelector("[aria-current]").scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (focused) document.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+}
+
+function failure(error) {
+  if (error instanceof SignedOut)
+    return empty(t("This browser is not signed in. In a terminal, run:"), h("code", "deskstream open"));
+  const away = error instanceof TypeError && !app.reached;
+  return empty(away ? t("deskstream is not running. Start it with “deskstream up”.") : error.message, button(t("Try again"), refresh));
+}
+
+function bar(view, capture, waiting) {
+  const people = [...new Set([...(app.me ? [app.me.user, user(), ...app.me.people] : [])])];
+  const setting = (name, value) => () => ((localStorage[name] = value), applyTheme(), refresh());
+  const dark = localStorage.theme ? localStorage.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  return [
+    h("a.brand", { href: link("day") }, h("img", { src: "/page/icon.svg", alt: "" }), "deskstream"),
+    h("nav.tabs", views().map(({ name, title }, number) =>
+      h("a", { href: link(name), "aria-current": name === view.name && "page", "data-shortcut": (number + 1) % 10, "data-key": name },
+        title, name === "actions" && waiting > 0 && h("b.badge", String(waiting))))),
+    h(".tools",
+      capture && h("a.capture", { href: link("status"), class: capture.capture.state }, captureWords(capture.capture.state)),
+      people.length > 1 && h("select", { "aria-label": t("Person"), "data-key": "person", onchange: ({ target }) => go(view.name, { day: place().day, user: target.value }) },
+        people.map((name) => h("option", { value: name, selected: name === user() }, name))),
+      button(language() === "zh" ? "EN" : "中文", setting("language", language() === "zh" ? "en" : "zh"), ".quiet", { "data-key": "language" }),
+      button("◐", setting("theme", dark ? "light" : "dark"), ".quiet", { "aria-label": t("Light or dark"), "data-key": "theme" }),
+      button("?", help, ".quiet.wide", { "aria-label": t("Keys"), "data-shortcut": "?" })),
+  ];
+}
+
+function help() {
+  const keys = [
+    ["1 – 9", t("Go to a view")], ["[  t  ]", t("Earlier, today, later")], ["j  k", t("Next or previous row")],
+    ["Enter", t("Open a row, or confirm a card")], ["Shift Enter", t("Extend the selection")], ["+  -", t("Zoom the day")],
+    ["c", t("Copy the stand-up")], ["e  x", t("Edit or dismiss a card")], ["Ctrl Enter", t("Run the query")], ["Esc", t("Close, or leave a field")],
+  ];
+  dialog(h(".ask", h("h2", t("Keys")), facts(...keys.map(([key, meaning]) => [h("kbd", key), meaning]))));
+}
+
+const applyTheme = () => (document.documentElement.dataset.theme = localStorage.theme ?? "");
+const typing = () => document.activeElement.matches("input:not([type=checkbox]), textarea, select");
+
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || document.querySelector("dialog")) return;
+  if (typing()) {
+    if (event.key === "Escape") (event.target.closest(".row") ?? main).focus({ preventScroll: true });
+    return;
+  }
+  const step = { j: 1, k: -1 }[event.key];
+  const rows = [...main.querySelectorAll(".row")];
+  const target = `[data-shortcut="${CSS.escape(event.key)}"]`;
+  if (step) rows[Math.max(0, rows.indexOf(document.activeElement.closest(".row")) + step)]?.focus();
+  else if (document.querySelector(target)) document.querySelector(target).click();
+  else return;
+  event.preventDefault();
+}
+
+// What a person is in the middle of must not be drawn over.
+function catchUp() {
+  const edited = [...main.querySelectorAll("form input, form textarea")].some((input) => input.value !== input.defaultValue);
+  const busy = pressed || typing() || edited || !getSelection().isCollapsed || document.querySelector("dialog, [aria-busy]");
+  if (stale && current().live && !busy && !document.hidden) refresh();
+}
+
+async function listen() {
+  following?.abort();
+  const { signal } = (following = new AbortController());
+  for (let missed = false; !document.hidden && !signal.aborted; missed = true) {
+    await follow(place().user, signal, (event) => {
+      app.reached = true;
+      if (event === "changed" || missed) stale = true;
+      catchUp();
+    }).catch(() => (app.reached = false));
+    await new Promise((resolve) => setTimeout(resolve, 3000));
+  }
+}
+
+async function arrive() {
+  const ticket = /^#ticket=(.+)/.exec(location.hash)?.[1];
+  if (ticket) {
+    history.replaceState(null, "", "/");
+    await signIn(ticket);
+  }
+  listen();
+  await refresh();
+  scrollTo(0, 0);
+}
+
+app.refresh = refresh;
+applyTheme();
+addEventListener("hashchange", arrive);
+addEventListener("keydown", onKey);
+addEventListener("pointerdown", () => (pressed = true));
+for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => (pressed = false));
+document.addEventListener("visibilitychange", () => ((stale = true), listen(), catchUp()));
+setInterval(catchUp, 1000);
+setInterval(() => (stale = true), 60000); // capture's state and the day change with no result
+arrive();
