@@ -8,9 +8,8 @@ from deskstream.agents.summaries.phrases import PHRASES
 from deskstream.agents.summaries.rollup import DISTRIBUTION_MINIMUM, Work, total_seconds
 from deskstream.agents.summaries.tally import ranked
 from deskstream.agents.words import nearly_same
-from deskstream.app.views import focus
+from deskstream.app.views.own_time import OwnDay, longest_run
 from deskstream.schemas.answers import Day, Part, Report, TimeSpent
-from deskstream.schemas.fields import EPOCH, TICK
 from deskstream.schemas.results import Summary1h, Summary2min
 
 MAX_ACHIEVEMENTS = 8
@@ -45,18 +44,15 @@ def fill(report: Report, windows: Sequence[Summary2min], hours: Sequence[Summary
     ]
     report.blockers, report.next_steps = work.blockers(), work.next_steps()
 
-    spent = [
-        (s.category_name, (s.start - EPOCH) // TICK, (s.end - EPOCH) // TICK)
-        for s in work.stretches
-    ]
-    runs = focus.runs(spent)
-    report.focus_seconds = sum(run.length for run in focus.focused(runs)) / 1000
-    report.longest_focus, report.switches = focus.longest(runs), len(focus.switches(spent))
-
     described = [hour for hour in hours if hour.method == "model"]
     rest = [row for row in windows if not _within(row.window_start, described)]
     by_rules = Work(rest, phrases).achievements(MAX_ACHIEVEMENTS, DISTRIBUTION_MINIMUM)
     report.achievements = [*_best_of(described), *by_rules]
+
+
+def add_focus(report: Report, days: Sequence[OwnDay]) -> None:
+    report.focus_seconds = sum(day.focused for day in days) / 1000
+    report.longest_focus, report.switches = longest_run(days), sum(day.switches for day in days)
 
 
 def _best_of(hours: Sequence[Summary1h]) -> list[str]:

@@ -129,7 +129,7 @@ def activitywatch(folder, user):
     own = [e for e in a_week(MONDAY) if e["user"] == user and e["type"] == "focus"]
     spans = [[datetime.fromisoformat(e[edge]) for edge in ("start", "end")] for e in own]
     window, afk = (store.create_bucket(name, name, "bench", "bench") for name in ("window", "afk"))
-    for by in (timedelta(weeks=week) for week in range(-4, 3)):
+    for by in (timedelta(weeks=week) for week in range(-4, min(3, (NOW - MONDAY).days // 7))):
         window.insert(
             [
                 Event(None, start + by, end - start, {"app": e["app"], "title": e["title"]})

@@ -11,10 +11,13 @@ EVERY_INTERFACE = "0.0.0.0"
 def listen(port: int, setting: str, host: str = LOOPBACK) -> socket.socket:
     """Port 0 takes any free one."""
     try:
-        return socket.create_server((host, port))
+        listener = socket.create_server((host, port))
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0].lower()
         raise Problem(f"cannot use port {port} ({cause}); choose another with {setting}") from None
+    # Connections inherit this. Without it, an answer's body waits 40 ms for its head's receipt.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def bind_address(host: str) -> str:

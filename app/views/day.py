@@ -7,7 +7,7 @@ from typing import Any
 from deskstream.app import report as reports
 from deskstream.app import timesheet
 from deskstream.app.render import standup_markdown
-from deskstream.app.views.own_time import Latest, around
+from deskstream.app.views.own_time import Latest, OwnTime, around
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
 from deskstream.infra.zones import today
@@ -37,6 +37,7 @@ class Days:
     def report(self, zone: str, hours: Sequence[Summary1h]) -> Report:
         report = Report(user=self._user, first_day=self._first, last_day=self._last, timezone=zone)
         reports.fill(report, self.windows, hours)
+        reports.add_focus(report, OwnTime(self._store, self._user, self._first, self._last).days())
         active = timesheet.active_in(self.windows)
         report.manual = timesheet.by_hand(active, self.manual, self._first, self._last)
         return report

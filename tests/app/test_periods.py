@@ -31,9 +31,11 @@ def test_a_week_equals_its_report_across_a_change_of_the_clocks(stages, ask):
 
 def test_a_month_ends_with_the_local_day(stages, ask):
     nepal = {"timezone": "Asia/Kathmandu", "base": MONDAY.replace(day=31, hour=18, minute=15)}
-    stages.deliver([focus(-20, 10, **nepal)])
+    entry = {"type": "manual", "category_name": "Workshop"}
+    stages.deliver([focus(-20, 10, **nepal), focus(5, 12, **nepal) | entry])
     april = ask("period", "2026-04-30", "month")
     assert [(task.seconds, task.before) for task in april.time] == [(600, 1200)]
+    assert [(part.name, part.seconds) for part in april.manual] == [("Workshop", 120)]
     assert [(str(day.date), day.hours[0]) for day in april.days] == [("2026-04-01", 600)]
 
 
