@@ -30,10 +30,12 @@ class Chores:
                 asked.reshare = True
             elif isinstance(event, Forget):
                 asked.ranges += self._eraser.ranges(event)
+                asked.unseen += self._eraser.scene_ranges(event)
                 asked.retracting.append(event.id)
             elif isinstance(event, Rebuild):
                 hours = self._sources.archive.hours(event.user, event.span())
                 asked.ranges += (Range(start, end, EPOCH) for start, end in hours)
+                asked.unseen += (Range(start, end, EPOCH) for start, end in hours)
         return asked
 
     def do_some(
@@ -53,7 +55,7 @@ class Chores:
                 tombstones = [row for marker in markers for row in self._eraser.retract(marker)]
                 return tombstones, {user: replace(pending, retracting=[], erasing=erasing)}
             # Old revisions are deleted only once new ones have replaced them.
-            if pending.erasing and not any(r.is_due(now) for r in pending.ranges):
+            if pending.erasing and not pending.is_due(now):
                 for marker in self._markers(user, pending.erasing):
                     self._eraser.erase(marker)
                 self._sources.teachers.forget()

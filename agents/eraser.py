@@ -18,13 +18,21 @@ from deskstream.schemas.events import (
     Focus,
     Forget,
     Idle,
+    Interpreted,
     Label,
     Manual,
     PlanEvent,
     Planned,
 )
-from deskstream.schemas.fields import EPOCH, HOUR, LEVELS, TICK, utc_now
-from deskstream.schemas.results import RESULT_TYPES, ActionPlan, ActionResult, DeadLetter, Result
+from deskstream.schemas.fields import EPOCH, HOUR, LEVELS, TICK, Span, utc_now
+from deskstream.schemas.results import (
+    RESULT_TYPES,
+    ActionPlan,
+    ActionResult,
+    DeadLetter,
+    ImageAnalysisResult,
+    Result,
+)
 from deskstream.streams.archive import OF_APPS, TABLES, Archive
 from deskstream.streams.forgotten import ECHO, Forgotten, is_app
 from deskstream.streams.selection import literal
@@ -33,6 +41,7 @@ from deskstream.streams.windows.pending import TEXT_MEMORY, Range
 from deskstream.streams.windows.spans import union
 
 _OWN = "user = {user:String}"
+_OF_FRAMES = ("stored_scenes", "frame_vectors", "passage_vectors")
 _OBSERVED = "splitByChar('-', {})[1]"
 _UNFINISHED = """
     WITH ours AS (
@@ -63,6 +72,17 @@ class Eraser:
         else:
             hours = self._archive.hours(user, (marker.start, marker.end + echo))
         return [Range(start, end + TEXT_MEMORY, EPOCH, "correction") for start, end in hours]
+
+    def scene_ranges(self, marker: Forget) -> list[Range]:
+        """Its frames, and all that took over a model's words about that time."""
+        start, end = literal(marker.start), literal(marker.end + ECHO * HOUR)
+        sql = f"""
+            SELECT toJSONString((min(timestamp), max(timestamp))) FROM stored_scenes
+            WHERE {_OWN} AND timestamp >= {start}
+                AND (timestamp < {end} OR interpreted_at BETWEEN {start} AND {end})
+            GROUP BY toStartOfHour(timestamp)"""
+        spans = self._store.documents(Span, sql, {"user": marker.user})
+        return [Range(first, last + TICK, EPOCH, "correction") for first, last in spans]
 
     def retract(self, marker: Forget) -> list[Result]:
         """Stores the tombstones of its cards, and returns them to be published."""
@@ -100,6 +120,7 @@ class Eraser:
         ever = dict.fromkeys(("replay_progress", table_of(DeadLetter)), "1")
         ever |= {"zone_claims": f"hour < {until}", "stored_model_calls": f"at < {until}"}
         ever |= dict.fromkeys(TABLES, f"start < {until}")
+        ever |= dict.fromkeys(_OF_FRAMES, f"timestamp < {until}")
         later = f"parseDateTime64BestEffortOrZero(JSONExtractString(body, 'at'), 3) > {until}"
         ever["events"] += f" AND type NOT IN ('forget', 'revoked') AND NOT {later}"
         ever |= {table_of(kind): f"{time} < {until}" for kind, time in _TIMES.items()}
@@ -131,12 +152,17 @@ class Eraser:
             "plan_events": (by_id, {"ids": plan_events}),
             table_of(DeadLetter): (f"excerpt != '' AND at >= {literal(marker.start)}", {}),
         }
+        of_apps = "application_name IN {apps:Array(String)}" if marker.app else "1"
+        seen = f"{inside.replace('start', 'timestamp')} AND {of_apps}"
+        conditions |= dict.fromkeys(_OF_FRAMES, (seen, apps))
+        scenes = table_of(ImageAnalysisResult)
+        outdated = f"{_replaced(scenes)} HAVING NOT max(deleted)"  # the rest can be millions
+        conditions[scenes] = (
+            f"{seen} AND NOT deleted OR revision IN {{old:Array(UInt64)}}",
+            apps | {"old": self._store.documents(int, outdated, own)},
+        )
         for kind in _TIMES:
-            replaced = (
-                "SELECT arrayJoin(arrayPopBack(arraySort(groupUniqArray(revision))))"
-                f" FROM {table_of(kind)} WHERE {_OWN} GROUP BY dedup_key"
-            )
-            revisions = {"old": self._store.documents(int, replaced, own)}
+            revisions = {"old": self._store.documents(int, _replaced(table_of(kind)), own)}
             conditions[table_of(kind)] = "revision IN {old:Array(UInt64)}", revisions
         return conditions
 
@@ -145,7 +171,7 @@ class Eraser:
         user, start, end = marker.user, marker.start, marker.end
         ends = [(start, start + TICK), (end - TICK, end)]
         events = self._archive.events({user: ends}, (Focus, Idle))[user]
-        events += self._archive.of(user, (start, end + ECHO * HOUR), Description)
+        events += self._archive.of(user, (start, end + ECHO * HOUR), Description, Interpreted)
         events += self._archive.of(user, (start, end), Label, Manual, DirectoryEdit)
         # An earlier marker's deletion may be under way, and its pieces must not be put back.
         markers = self._archive.standing([user], Forget)[user]
@@ -176,8 +202,15 @@ class Eraser:
 _TIMES = {
     kind: "window_start" if "window_start" in kind.__struct_fields__ else "created_at"
     for kind in RESULT_TYPES
-    if kind is not DeadLetter
+    if kind not in (DeadLetter, ImageAnalysisResult)
 }
+
+
+def _replaced(table: str) -> str:
+    return (
+        "SELECT arrayJoin(arrayPopBack(arraySort(groupUniqArray(revision))))"
+        f" FROM {table} WHERE {_OWN} GROUP BY dedup_key"
+    )
 
 
 def _tombstone(row: ActionPlan | ActionResult) -> Result:

@@ -2,8 +2,8 @@
 
 A runner calls `mark` and saves the state, calls `accept`, and only then acknowledges the events.
 Now and then it calls `close`, publishes the results, and only then saves the new state. Likewise
-it calls `plan`, appends those events to the log and accepts them, and only then saves. `tidy`
-goes as `close` does. Every step can be repeated, so a crash between any two does no harm.
+it calls `plan`, appends those events to the log and accepts them, and only then saves. `see` and
+`tidy` go as `close` does. Every step can be repeated, so a crash between any two does no harm.
 """
 
 import logging
@@ -20,6 +20,7 @@ from deskstream.agents.actions.planner import Planner
 from deskstream.agents.choices import allows_model
 from deskstream.agents.chores import Chores
 from deskstream.agents.learning.teacher import Teachers
+from deskstream.agents.scenes.ranges import ranges_of as scene_ranges
 from deskstream.agents.summaries.recompute import Recomputed, Sources, recompute
 from deskstream.agents.team_hours import changed_team_hours
 from deskstream.infra.clickhouse import ClickHouse
@@ -83,6 +84,7 @@ class Pipeline:
             new = self._chores.asked_by(own)
             new.ranges += ranges_of(own)
             new.unplanned += sightings.ranges_of(own)
+            new.unseen += scene_ranges(own)
             if new:
                 old = state.get(user) or Pending(published=self.sink.next_revision())
                 marked[user] = old.plus(new)
@@ -90,10 +92,8 @@ class Pipeline:
 
     def accept(self, events: Sequence[Event]) -> list[Result]:
         """Stores stamped events for good, and the results that need no window."""
-        if self._forgotten is None:
-            self._forgotten = Forgotten(self.archive.rulings(Forget))
-        self._forgotten.add(event for event in events if isinstance(event, Forget))
-        events = self._forgotten.kept(events)
+        self._markers().add(event for event in events if isinstance(event, Forget))
+        events = self._markers().kept(events)
         self.archive.add([event for event in events if not isinstance(event, Refused)])
         letters = [_dead_letter(event) for event in events if isinstance(event, Refused)]
         self.sink.write(letters)
@@ -141,6 +141,28 @@ class Pipeline:
             markers = (e for own in standing.values() for e in own if isinstance(e, Forget))
             events = [e for e in Forgotten(markers).kept(events) if e.offers or e.provisional]
         return Plans(events, {user: replace(state[user], unplanned=left[user]) for user in taken})
+
+    def see(self, state: State, now: datetime) -> Closed | None:
+        """Analyses and stores one batch of frames. Their cards come first, as rows name them."""
+        ready = {
+            u: p.unseen for u, p in state.items() if not any(r.is_due(now) for r in p.unplanned)
+        }
+        taken, left = _next_batch(ready, now)
+        if not taken:
+            return None
+        from deskstream.agents.scenes.agent import changed_scenes  # NumPy is slow to import
+
+        rows = changed_scenes(self._store, taken, self._markers(), now)
+        self.sink.write(rows, above=max(state[user].published for user in taken))
+        published = self.sink.next_revision()
+        return Closed(
+            rows, {u: replace(state[u], unseen=left[u], published=published) for u in taken}
+        )
+
+    def _markers(self) -> Forgotten:
+        if self._forgotten is None:
+            self._forgotten = Forgotten(self.archive.rulings(Forget))
+        return self._forgotten
 
     def _recompute(self, ranges: dict[str, list[Range]], now: datetime) -> Recomputed:
         """A fault that one person's events set off must not stop everybody, again and again."""

@@ -17,6 +17,7 @@ from deskstream.infra.settings import Settings
 from deskstream.infra.zones import zone_named
 from deskstream.schemas.answers import SqlRequest
 from deskstream.schemas.results import Summary
+from deskstream.schemas.search import MAX_HITS, SearchRequest
 
 if TYPE_CHECKING:
     from deskstream.app.client import Client
@@ -81,12 +82,27 @@ def build_server(settings: Settings) -> MCPServer:
         return _json([_brief(row) for start, row in rows if from_hour <= start.hour < to_hour])
 
     @tool
+    def search(
+        query: Annotated[str, Field(description="Words on the screen, or what it was about")],
+        start: Annotated[str, Field(description="A local day or time")] = "",
+        end: Annotated[str, Field(description="A day is included")] = "",
+        app: str = "",
+        title: str = "",
+        task: str = "",
+        limit: Annotated[int, Field(ge=1, le=MAX_HITS)] = 10,
+    ) -> str:
+        """Moments on the person's screen, best first. The `scenes` view has each `id`'s `text`."""
+        request = SearchRequest(query=query, start=start, end=end, app=app, title=title, task=task)
+        with asking() as operations:
+            return _json(operations.search(user, msgspec.structs.replace(request, limit=limit)))
+
+    @tool
     def sql(query: str) -> str:
         """One read-only ClickHouse statement, as JSON Lines. DESCRIBE a view for its columns.
 
         Views: activity (start, end, seconds, app, title, url, category_name, local_date),
-        summaries_2min, summaries_10min, summaries_1h, actions, model_calls, and team_time, which
-        alone has other people. Times are UTC.
+        summaries_2min, summaries_10min, summaries_1h, scenes, actions, model_calls, and
+        team_time, which alone has other people. Times are UTC.
         """
         with asking() as operations:
             answer = operations.sql(user, SqlRequest(query, own=True, rows=MAX_ROWS + 1))

@@ -24,6 +24,7 @@ from deskstream.app.commands import (
     plan,
     read,
     replay,
+    search,
     tasks,
     teams,
 )
@@ -37,6 +38,7 @@ cli = group("Turns desktop activity into a work log that you can trust and query
 cli.add_typer(corrections.commands)
 cli.add_typer(replay.commands)
 cli.add_typer(plan.commands)
+cli.add_typer(search.commands)
 cli.add_typer(actions.commands, name="actions")
 cli.add_typer(tasks.commands, name="tasks")
 for module in capturing, autostart, read, forget, backups, joining, teams, operating, contract:

@@ -33,6 +33,7 @@ from deskstream.schemas.answers import (
 from deskstream.schemas.directory import Directory
 from deskstream.schemas.events import DirectoryEdit, Event, Refused, Replay
 from deskstream.schemas.fields import Span
+from deskstream.schemas.search import Found, Opened, SearchRequest
 from deskstream.schemas.views import Length, Period, Screens, Timeline, Unsorted
 
 CONNECT_SECONDS = 10
@@ -82,6 +83,12 @@ class Client:
 
     def frame(self, asker: str, user: str | None, span: Span, picture: str) -> bytes:
         return self._call("frame", user=user or asker, at=span[0].isoformat(), picture=picture)
+
+    def search(self, asker: str, request: SearchRequest) -> Found:
+        return self._post("search", request, Found)
+
+    def scene(self, asker: str, user: str | None, at: datetime, frame: str) -> Opened:
+        return self._get("scene", Opened, user=user or asker, at=at.isoformat(), id=frame)
 
     def unsorted(self, asker: str, user: str | None, days: int) -> list[Unsorted]:
         return self._get("unsorted", list[Unsorted], user=user or asker, days=days)

@@ -18,6 +18,9 @@ from deskstream.agents.pipeline import Pipeline
 from deskstream.app import timesheet as timesheets
 from deskstream.app.replays import Replays
 from deskstream.app.retention import sweep_prompts
+from deskstream.app.search.find import find
+from deskstream.app.search.opened import opened
+from deskstream.app.search.scope import Scope
 from deskstream.app.spreadsheet import to_csv
 from deskstream.app.team.members import Members
 from deskstream.app.team.report import team_report
@@ -52,6 +55,7 @@ from deskstream.schemas.directory import Directory
 from deskstream.schemas.events import Call, Choices, DirectoryEdit, Event, Replay, TeamTasks
 from deskstream.schemas.fields import TEAM, Span, utc_now
 from deskstream.schemas.results import Summary1h, TeamHour
+from deskstream.schemas.search import Found, Opened, SearchRequest
 from deskstream.schemas.views import Length, Period, Screens, Timeline, Unsorted
 from deskstream.streams.archive import Archive
 from deskstream.streams.backup import page_of
@@ -122,6 +126,16 @@ class Operations:
 
     def frame(self, asker: str, user: str | None, span: Span, picture: str) -> bytes:
         return frame(self.store, self._whose(asker, user) or asker, span, picture)
+
+    def search(self, asker: str, request: SearchRequest) -> Found:
+        user = self._whose(asker, request.user) or asker
+        scope = Scope(
+            self.store, user, request, self._zone(user) if request.start or request.end else "UTC"
+        )
+        return find(self.settings, scope, request, patience=1 if self.running else 10)
+
+    def scene(self, asker: str, user: str | None, at: datetime, frame: str) -> Opened:
+        return opened(self.store, self._whose(asker, user) or asker, at, frame)
 
     def unsorted(self, asker: str, user: str | None, days: int) -> list[Unsorted]:
         return unsorted(self.store, self._whose(asker, user) or asker, days)

@@ -9,9 +9,10 @@ from deskstream.infra.clickhouse import READ_ONLY, SETTINGS, ClickHouse
 TEAM_VIEWS = ("team_1h", "team_time")
 OWN_VIEWS = (
     *("summaries_2min", "summaries_10min", "summaries_1h", "activity", "plans", "actions"),
-    *("model_calls", "dead_letters"),
+    *("scenes", "model_calls", "dead_letters"),
 )
 OWN_TABLES = (
+    "stored_scenes",
     *("events", "stored_summaries_2min", "stored_summaries_10min", "stored_summaries_1h"),
     *("stored_plans", "stored_action_results", "stored_model_calls", "stored_dead_letters"),
 )

@@ -40,7 +40,9 @@ class Model:
         while True:
             request = self._request(question, prompt)
             try:
-                return _read(await client.chat.completions.create(**request), question, prompt)
+                answer = _read(await client.chat.completions.create(**request), question, prompt)
+                answer.saw_images = isinstance(request["messages"][1]["content"], list)
+                return answer
             except openai.APITimeoutError:
                 # The server may well charge for each attempt.
                 spent = question.tokens() * (1 + client.max_retries)

@@ -57,3 +57,4 @@ class Answer:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     retry_after: int = 0
+    saw_images: bool = False

@@ -21,13 +21,18 @@ from deskstream.schemas.fields import (
     Sends,
     Span,
 )
+from deskstream.schemas.scenes import GRID_CELLS, LOOK_CELLS, ShapeType
 
 MAX_TITLE = 8192
 MAX_REVISERS = 50
+MAX_SHAPES = 32
+MAX_SHAPE_TEXT = 120
 
 Title = Annotated[str, Meta(max_length=MAX_TITLE)]
 Count = Annotated[int, Meta(ge=0, lt=2**32)]
-Box = tuple[int, int, int, int]
+Pixel = Annotated[int, Meta(ge=-(10**6), le=10**6)]
+Side = Annotated[int, Meta(ge=1, le=10**6)]
+Box = tuple[Pixel, Pixel, Pixel, Pixel]
 """Left, top, right and bottom, in the window's pixels."""
 
 
@@ -89,6 +94,18 @@ class Idle(Observation, kw_only=True):
     pass
 
 
+class Shape(Struct, array_like=True, gc=False):
+    """A control or a picture, as the desktop saw it."""
+
+    type: ShapeType
+    box: Box
+    confidence: Annotated[float, Meta(ge=0, le=1)]
+    text: Annotated[str, Meta(max_length=MAX_SHAPE_TEXT)] = ""
+    label: Annotated[str, Meta(max_length=MAX_SHAPE_TEXT)] = ""
+    label_box: Box | None = None
+    look: Annotated[bytes, Meta(max_length=LOOK_CELLS)] = b""
+
+
 class Screen(Momentary, kw_only=True):
     device: Name
     timezone: str
@@ -101,7 +118,11 @@ class Screen(Momentary, kw_only=True):
     frame_id: Annotated[str, Meta(max_length=64)] = ""
     trigger: Trigger = "timer"
     process: Count = 0
-    pointer: tuple[int, int] | None = None
+    pointer: tuple[Pixel, Pixel] | None = None
+    size: tuple[Side, Side] | None = None
+    grid: Annotated[bytes, Meta(max_length=GRID_CELLS)] = b""
+    """How dense the edges are in each cell, row by row. Far too coarse to show any text."""
+    shapes: Annotated[tuple[Shape, ...], Meta(max_length=MAX_SHAPES)] = ()
 
 
 class Label(Lasting, kw_only=True):
@@ -205,6 +226,23 @@ class Description(Lasting, kw_only=True):
     carried: bool = False
     """No call was made: the reply only repeats how the same work was named just before."""
     replay: str = ""
+    shown: Shown | None = None
+
+
+class Interpreted(Momentary, kw_only=True):
+    """What a vision model said of the frame at this time."""
+
+    device: Name
+    timezone: str
+    app: Title
+    made: datetime
+    model: Name
+    ui_state: Title = ""
+    intent: Title = ""
+    regions: dict[str, tuple[Title, Title]] = {}
+    """By id, a class and a description."""
+    suggestion: Title = ""
+    """For the action planner to read."""
     shown: Shown | None = None
 
 
@@ -344,6 +382,7 @@ Event = (
     | Replay
     | Call
     | Description
+    | Interpreted
     | Shared
     | Planned
     | Decision

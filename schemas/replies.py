@@ -11,6 +11,7 @@ from deskstream.schemas.fields import CategoryType, Confidence, InteractionMode,
 
 MAX_ACTIVITIES = 8
 MAX_MESSAGES = 5
+MAX_IMAGES = 2
 
 Short = Annotated[str, Meta(max_length=80)]
 Sentence = Annotated[str, Meta(max_length=240)]
@@ -42,6 +43,24 @@ class Reply2min(Assignments, frozen=True):
     blockers: Sentence
     next_intent: Sentence
     confidence: Confidence
+
+
+class RegionReply(Reply, frozen=True):
+    id: Annotated[str, Meta(max_length=4)]
+    class_name: Annotated[str, Meta(max_length=30)]
+    description: Short
+
+
+class ImageReply(Reply, frozen=True):
+    image: Annotated[int, Meta(ge=1, le=MAX_IMAGES)]
+    ui_state: Short
+    intent: Short
+    regions: Annotated[list[RegionReply], Meta(max_length=3)]
+    suggested_action: Short
+
+
+class Reply2minImages(Reply2min, frozen=True):
+    images: Annotated[list[ImageReply], Meta(max_length=MAX_IMAGES)] = []
 
 
 class Reply10min(Reply, frozen=True):

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from deskstream.schemas.actions import Action, CardStatus, Slots, Source, read_flags
 from deskstream.schemas.fields import (
+    EPOCH,
     CategoryType,
     Cause,
     Confidence,
@@ -14,6 +15,7 @@ from deskstream.schemas.fields import (
     Language,
     Level,
 )
+from deskstream.schemas.scenes import Analysis, ImageInstance, SuggestedAction
 
 TaskStatus = Literal["start", "continue", "switch", "end"]
 Basis = Literal["label", "learned", "model", "directory", "inferred", "catalogue", "app"]
@@ -231,6 +233,45 @@ class TeamHour(Result, kw_only=True):
     next_direction: str = ""
 
 
+class ImageAnalysisResult(Result, kw_only=True):
+    """One frame that a desktop read. Its `dedup_key` is its `id`."""
+
+    stream = "scenes"
+
+    schema_version: int = 1
+    id: str
+    timestamp: datetime
+    timezone: str = ""
+    device: str = ""
+    application_name: str = ""
+    window_title: str = ""
+    url: str = ""
+    mouse_position: list[int] = []
+    size: list[int] = []
+    """Empty if the text came with no pixels."""
+    original_image_path_or_id: str = ""
+    """A hash of the pixels."""
+    document: str = ""
+    """A hash of the app, and of the document that the title and the URL name."""
+    scene_id: str = ""
+    """The `id` of the frame that was analysed afresh, and that this one descends from."""
+    analysis: Analysis = "fresh"
+    retrieved_from_id: str = ""
+    retrieval_match_score: float = 0.0
+    """Of the best known frame, also where that was too low to use."""
+    global_vector: list[int] = []
+    region_instances: list[ImageInstance] = []
+    new_lines: list[int] = []
+    """The numbers, from 0, of the lines that the known frame lacks."""
+    inferred_ui_state: str = ""
+    inferred_user_intent: str = ""
+    suggested_actions: list[SuggestedAction] = []
+    method: Literal["rules", "model"] = "rules"
+    model: str = ""
+    interpreted_at: datetime = EPOCH
+    """The time of the frame that the model saw."""
+
+
 SUMMARY_TYPES: dict[Level, type[Summary]] = {
     "2min": Summary2min,
     "10min": Summary10min,
@@ -239,6 +280,7 @@ SUMMARY_TYPES: dict[Level, type[Summary]] = {
 RESULT_TYPES: tuple[type[Result], ...] = (
     *SUMMARY_TYPES.values(),
     TeamHour,
+    ImageAnalysisResult,
     ActionPlan,
     ActionResult,
     DeadLetter,

@@ -20,6 +20,7 @@ from deskstream.schemas.events import (
     Forget,
     Frame,
     Idle,
+    Interpreted,
     Label,
     Manual,
     Planned,
@@ -89,6 +90,11 @@ def _is_forgotten(event: Event, marker: Forget) -> bool:
         return False
     if isinstance(event, Screen | Frame | Shared):
         return marker.start <= event.at < marker.end and is_app(event.app, marker)
+    if isinstance(event, Interpreted):
+        own = Shown(event.at, event.at + TICK, (event.app,))
+        return _covers(marker, own) or (
+            event.made <= marker.at and _covers(marker, event.shown or own)
+        )
     if isinstance(event, Planned) and any(_covers(marker, seen) for seen in event.revised_by):
         return True
     if isinstance(event, Planned | CardEvent):

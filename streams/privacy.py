@@ -16,6 +16,7 @@ from deskstream.schemas.events import (
     Event,
     Focus,
     Frame,
+    Interpreted,
     PlanEvent,
     Screen,
     Shared,
@@ -31,7 +32,7 @@ _BROWSER = re.compile(
 )
 _DEFAULT_URLS = [Address.of(url) for url in private_defaults.ADDRESSES.split()]
 _HELD_BACK: dict[Sends, tuple[type, ...]] = {
-    "time": (Screen, Shared, Frame, PlanEvent, Description, Call),
+    "time": (Screen, Shared, Frame, PlanEvent, Description, Interpreted, Call),
     "text": (Frame,),
     "images": (),
 }
@@ -91,6 +92,11 @@ class Privacy:
             if event.app == PRIVATE:
                 return False
             event.text = redact(event.text)[: MAX_TEXT if isinstance(event, Shared) else None]
+        for shape in event.shapes if isinstance(event, Screen) else ():
+            # A secret is known by its neighbours, so only what survived in the whole text stays.
+            shape.text, shape.label = (
+                t if t in event.text else "" for t in (shape.text, shape.label)
+            )
         return True
 
     def _window(self, app: str, title: str, url: str = "") -> tuple[str, str, str]:

@@ -17,6 +17,7 @@ from deskstream.agents.summaries.screens import Screens
 from deskstream.schemas.events import (
     MAX_REVISERS,
     Decision,
+    Interpreted,
     PlanEvent,
     Planned,
     Screen,
@@ -44,7 +45,7 @@ class Planner:
     def plan(self, spans: Mapping[str, Sequence[Span]], now: datetime) -> list[Planned]:
         """Writes nothing. The same text and earlier plans always give the same keys."""
         with_before = {u: [(a - TEXT_MEMORY, b) for a, b in own] for u, own in spans.items()}
-        events = self._archive.events(with_before, (Screen, Shared))
+        events = self._archive.events(with_before, (Screen, Shared, Interpreted))
         hours = defaultdict(list)
         for row in self._sink.during(Summary1h, spans):
             hours[row.user].append(row)
@@ -92,11 +93,11 @@ class Planner:
                 source=source,
                 text=seen.text,
                 said_at=seen.said_at,
-                revised_by=revised_by if first else [],
+                revised_by=revised_by if first else [*filter(None, [seen.drew_on])],
                 offers=offers_of(seen.drafts, source, seen.at, seen.locale),
                 provisional=self._model_expected
                 and now - seen.at < WORTH_A_LOOK
-                and source.type != "summary",
+                and source.type not in ("summary", "scene"),
             )
             if event.offers or event.provisional:
                 known[event.plan_id] = minted[event.plan_id] = event
@@ -126,7 +127,7 @@ def _flooded(seen: Seen, known: Iterable[Planned]) -> bool:
 
 
 def _seen(
-    events: Sequence[Screen | Shared],
+    events: Sequence[Screen | Shared | Interpreted],
     hours: Iterable[Summary1h],
     spans: Sequence[Span],
     now: datetime,
@@ -139,4 +140,6 @@ def _seen(
         for event in events:
             if isinstance(event, Shared) and start <= event.at < end:
                 seen += sightings.of_shared(event)
+            elif isinstance(event, Interpreted) and start <= event.at < end:
+                seen += sightings.of_scene(event)
     return sorted(seen, key=lambda message: message.at)

@@ -16,7 +16,7 @@ from deskstream.agents.summaries.screens import Sighting, is_build_output
 from deskstream.agents.words import letters_of
 from deskstream.infra.zones import zone_named
 from deskstream.schemas.actions import MAX_TEXT, TODO, Draft, Evidence, Source
-from deskstream.schemas.events import Event, Screen, Shared
+from deskstream.schemas.events import Event, Interpreted, Screen, Shared, Shown
 from deskstream.schemas.fields import EPOCH, TICK
 from deskstream.schemas.results import Summary, Summary1h
 from deskstream.streams import catalogue
@@ -73,14 +73,16 @@ class Seen(NamedTuple):
     """The other messages that were in sight."""
     amendment: Amendment | None = None
     """If set, it has no drafts, and cancels or moves an event."""
+    drew_on: Shown | None = None
+    """If a model wrote it."""
 
 
 def ranges_of(events: Iterable[Event]) -> list[Range]:
     """The time in which one person's events have text to read."""
     windows, shared = set(), []
     for event in events:
-        if isinstance(event, Screen | Shared) and event.arrived - event.at < HORIZON:
-            if isinstance(event, Shared):
+        if isinstance(event, Screen | Shared | Interpreted) and event.arrived - event.at < HORIZON:
+            if not isinstance(event, Screen):
                 shared.append(Range(*event.span(), EPOCH))
             elif recognise(event.app, event.title, event.url).kind in (*_TALK, *_MIXED):
                 windows.add(floor(event.at, WINDOW))
@@ -121,6 +123,15 @@ def of_shared(event: Shared) -> Iterator[Seen]:
     return _messages(event, event.via, event.title[:100], event.text, strict=not talk)
 
 
+def of_scene(event: Interpreted) -> Iterator[Seen]:
+    """A vision model's suggestion. No text that was read bears it out, so all is in doubt."""
+    for seen in _messages(event, "scene", "", event.suggestion, strict=False):
+        for draft in seen.drafts:
+            draft.slot_confidence = {n: min(c, FROM_HOUR) for n, c in draft.slot_confidence.items()}
+        if seen.drafts:
+            yield seen._replace(drew_on=event.shown)
+
+
 def of_hour(row: Summary1h, now: datetime) -> Iterator[Seen]:
     """To-dos from its blockers and next steps. A failed build is part of work, and makes none."""
     if row.provisional or row.cause == "replay" or now - row.window_end > HOUR_HORIZON:
@@ -147,7 +158,7 @@ def previews(short: str, full: str) -> bool:
 
 
 def _messages(
-    event: Screen | Shared, via: str, title: str, text: str, strict: bool
+    event: Screen | Shared | Interpreted, via: str, title: str, text: str, strict: bool
 ) -> Iterator[Seen]:
     at = event.at.astimezone(zone_named(event.timezone))
     messages, changes = reading_of(text, at, locale_of(text, event.timezone), strict=strict)

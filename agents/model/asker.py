@@ -1,6 +1,7 @@
 """Makes one call about one window: finds its context, asks, and says what to record."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from deskstream.agents.choices import allows_model
 from deskstream.agents.directory import History
 from deskstream.agents.model.prompt import question_about
 from deskstream.agents.model.prompt_log import log_prompt
+from deskstream.agents.scenes.vision import Sight, Sights, sights_of
 from deskstream.agents.summaries import evidence
 from deskstream.agents.summaries.classify import classifier_of
 from deskstream.infra.questions import Answer, Question, Subject, model_server
@@ -16,7 +18,7 @@ from deskstream.infra.settings import Settings
 from deskstream.schemas.directory import Directory
 from deskstream.schemas.events import Call, Choices, Shown
 from deskstream.schemas.fields import HOUR, LENGTH, LEVELS, utc_now
-from deskstream.schemas.results import SUMMARY_TYPES, Summary, Summary2min
+from deskstream.schemas.results import SUMMARY_TYPES, ImageAnalysisResult, Summary, Summary2min
 from deskstream.streams.archive import Archive
 from deskstream.streams.forgotten import ECHO
 from deskstream.streams.keyframes import says_little
@@ -25,14 +27,13 @@ from deskstream.streams.sink import Sink
 if TYPE_CHECKING:
     from deskstream.infra.model import Model
 
-MAX_IMAGES = 2
-
 
 @dataclass
 class Prepared:
     question: Question
     evidence: evidence.Evidence
     directory: Directory
+    sights: Sequence[Sight] = ()
 
 
 def subject_of(row: Summary) -> Subject:
@@ -61,8 +62,8 @@ class Asker:
             own = (d for d in states if classifier_of(d).version == row.directory_version)
             directory = next(own, Directory())
         shown = evidence.of_window(row)
-        question = question_about(row, shown, directory, earlier, self._images(row))
-        return Prepared(question, shown, directory)
+        question = question_about(row, shown, directory, earlier, sights := self._sights(row))
+        return Prepared(question, shown, directory, sights.new)
 
     def shown(self, row: Summary, carried: bool = False) -> Shown:
         """Reads the store. Names are carried for up to an hour, and parents' prompts show them."""
@@ -111,9 +112,11 @@ class Asker:
         for model in self._models.values():
             await model.close()
 
-    def _images(self, row: Summary2min) -> list[bytes]:
-        mode = self._settings.keyframes
+    def _sights(self, row: Summary2min) -> Sights:
+        mode, span = self._settings.keyframes, (row.window_start, row.window_end)
         if mode == "never" or (mode == "auto" and not says_little(row.new_text)):
-            return []
-        frames = self._archive.frames(row.user, row.window_start, row.window_end)
-        return [frame.jpeg for frame in frames[:: max(1, len(frames) - 1)][:MAX_IMAGES]]
+            return Sights()
+        if not (frames := self._archive.frames(row.user, *span)):
+            return Sights()
+        scenes = self._sink.during(ImageAnalysisResult, {row.user: [span]}, "timestamp")
+        return sights_of(frames, scenes, row.timezone, again=bool(row.replay))

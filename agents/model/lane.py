@@ -12,6 +12,7 @@ from deskstream.agents.model.caller import Shared
 from deskstream.agents.model.frugality import Asked, Memory
 from deskstream.agents.model.proposals import settle_names
 from deskstream.agents.model.queue import Queue, Waiting
+from deskstream.agents.scenes.vision import interpretations
 from deskstream.agents.summaries import evidence
 from deskstream.infra.errors import Problem
 from deskstream.schemas.events import Call, Description, Event, Replay
@@ -114,6 +115,9 @@ class Lane:
                 return [call]
         waiting.answered = True
         reply = answer.reply or {}
+        said = reply.pop("images", [])
+        sights = prepared.sights if answer.saw_images else ()
+        seen = interpretations(sights, said, terms.model, description.shown)
         proposals = settle_names(self._user, reply.get("assignments", []), prepared.directory)
         for proposal in proposals:
             proposal.shown = description.shown
@@ -121,7 +125,7 @@ class Lane:
         if isinstance(row, Summary2min):
             asked = Asked.from_reply(waiting.start, prepared.evidence, reply)
             self._memory.add([asked if reply else Asked(waiting.start, {}, failed=True)])
-        return [call, *proposals, description]
+        return [call, *proposals, *seen, description]
 
     async def _out_of_budget(self, row: Summary, terms: _Terms) -> list[Event]:
         if not self._told_of_budget:

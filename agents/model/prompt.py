@@ -6,12 +6,13 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from deskstream.agents.directory import own_part
+from deskstream.agents.scenes.vision import Sights
 from deskstream.agents.summaries.evidence import PROMPTS, Evidence, Part
 from deskstream.infra.questions import Question, estimate_tokens
 from deskstream.infra.zones import zone_named
 from deskstream.schemas.directory import Directory
 from deskstream.schemas.fields import PRIVATE
-from deskstream.schemas.replies import REPLY_TYPES
+from deskstream.schemas.replies import REPLY_TYPES, Reply2minImages
 from deskstream.schemas.results import Summary, Summary1h, Summary2min, Summary10min
 from deskstream.streams.catalogue import KIND_NAMED
 from deskstream.streams.forgotten import ECHO
@@ -46,10 +47,10 @@ def question_about(
     evidence: Evidence,
     directory: Directory,
     earlier: Sequence[Summary],
-    images: Sequence[bytes] = (),
+    sights: Sights | None = None,
 ) -> Question:
     """`earlier` are the rows of the same level just before this one."""
-    zone = zone_named(row.timezone)
+    zone, (new, known) = zone_named(row.timezone), sights or Sights()
     stretches = row.stretches if isinstance(row, Summary2min) else []
     values = {
         "evidence": evidence,
@@ -62,6 +63,8 @@ def question_about(
             (s.app, s.title, s.url): f"{s.start.astimezone(zone):%H:%M:%S}" for s in stretches[::-1]
         },
         "text": list(_within_budget(evidence.text)),
+        "images": new,
+        "known_scenes": known,
         "parts": list(_without_repeats(evidence.parts)),
         "span": lambda start, end: f"{start.astimezone(zone):%H:%M}-{end.astimezone(zone):%H:%M}",
     }
@@ -70,8 +73,8 @@ def question_about(
         templates().get_template("summary_system.jinja").render(),
         template.render(values, brief=False),
         template.render(values, brief=True),
-        REPLY_TYPES[row.level],
-        images,
+        Reply2minImages if new else REPLY_TYPES[row.level],
+        [sight.frame.jpeg for sight in new],
     )
 
 

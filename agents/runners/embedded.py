@@ -87,11 +87,7 @@ class EmbeddedRunner:
         )
 
     def _anything_due(self, now: datetime) -> bool:
-        return any(
-            pending.has_chores()
-            or any(r.is_due(now) for r in (*pending.ranges, *pending.unplanned))
-            for pending in self._state.values()
-        )
+        return any(pending.has_chores() or pending.is_due(now) for pending in self._state.values())
 
     def _notice(self, news: Sequence[Result | Event]) -> None:
         if self._reviser:
@@ -99,7 +95,7 @@ class EmbeddedRunner:
 
     def _step(self) -> list[Result | Event]:
         news: list[Result | Event] = []
-        for stage in self._pipeline.close, self._pipeline.tidy:
+        for stage in self._pipeline.close, self._pipeline.see, self._pipeline.tidy:
             if closed := stage(self._state, utc_now()):
                 self._save(closed.state)
                 news += closed.results

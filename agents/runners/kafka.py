@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NoReturn, cast
 
@@ -13,7 +13,7 @@ import msgspec
 from faust.types import TP
 
 from deskstream.agents.model.reviser import Reviser
-from deskstream.agents.pipeline import Pipeline
+from deskstream.agents.pipeline import Closed, Pipeline, State
 from deskstream.agents.runners.faust_app import Consumer, faust_app, stop_quietly
 from deskstream.agents.runners.offsets import Offsets
 from deskstream.infra import kafka
@@ -22,7 +22,7 @@ from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
 from deskstream.schemas.events import Event, Forget, Planned, Revoked
 from deskstream.schemas.fields import utc_now
-from deskstream.schemas.results import SUMMARY_TYPES, Result, TeamHour
+from deskstream.schemas.results import SUMMARY_TYPES, ImageAnalysisResult, Result, TeamHour
 from deskstream.streams import topics
 from deskstream.streams.admission import Gate, Record
 from deskstream.streams.archive import stamp
@@ -173,10 +173,8 @@ class KafkaRunner:
                 await self._resume_model_work(self._unresumed.intersection(partitions))
         if not closing:
             more |= await self._plan(state)
-        if tidied := await asyncio.to_thread(self._pipeline.tidy, self._read(state), utc_now()):
-            await self._publish(tidied.results)
-            await self._save(tidied.state, state)
-            more = True
+            more |= await self._do(self._pipeline.see, state)
+        more |= await self._do(self._pipeline.tidy, state)
         self._idle_rounds += not more and all(map(self._caught_up, self._owned))
         return more
 
@@ -186,6 +184,16 @@ class KafkaRunner:
     def _read(self, state: dict[int, dict[str, Pending]]) -> dict[str, Pending]:
         """The people whose partitions have been read to their ends."""
         return _joined(state[partition] for partition in filter(self._caught_up, self._owned))
+
+    async def _do(
+        self,
+        stage: Callable[[State, datetime], Closed | None],
+        state: dict[int, dict[str, Pending]],
+    ) -> bool:
+        if done := await asyncio.to_thread(stage, self._read(state), utc_now()):
+            await self._publish(done.results)
+            await self._save(done.state, state)
+        return done is not None
 
     async def _plan(self, state: dict[int, dict[str, Pending]]) -> bool:
         if plans := await asyncio.to_thread(self._pipeline.plan, self._read(state), utc_now()):
@@ -230,7 +238,7 @@ class KafkaRunner:
         await self._offsets.recover()
         revocations = await asyncio.to_thread(self._pipeline.archive.rulings, Revoked)
         self._gate = Gate(self._settings.server, revocations)
-        kinds: list[type[Result]] = [*SUMMARY_TYPES.values(), TeamHour]
+        kinds: list[type[Result]] = [*SUMMARY_TYPES.values(), TeamHour, ImageAnalysisResult]
         for kind in kinds if people else ():
             after = min(pending.published for pending in people.values())
             read = self._pipeline.sink.revised_after

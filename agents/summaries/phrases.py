@@ -23,6 +23,7 @@ class Phrases:
     tests_passed: str
     merged: str
     doing: dict[Kind | None, str]
+    states: dict[str, str]
 
     def category(self, name: str) -> str:
         """Built-in categories are stored in English, so that SQL works across a mixed team."""
@@ -59,6 +60,13 @@ _DOING: list[tuple[tuple[Kind | None, ...], str, str]] = [
     ((catalogue.ASSISTANTS,), "Asked an assistant: {}", "询问 AI 助手：{}"),
     ((catalogue.MEDIA,), "Played {}", "播放 {}"),
 ]
+_STATES = {
+    "sign-in form": "登录表单",
+    "error dialog": "错误对话框",
+    "file dialog": "文件对话框",
+    "dialog": "对话框",
+    "form": "表单",
+}
 
 PHRASES: dict[Language, Phrases] = {
     "en": Phrases(
@@ -75,6 +83,7 @@ PHRASES: dict[Language, Phrases] = {
         tests_passed="{} tests passed",
         merged="Merged {}",
         doing={kind: english for kinds, english, _ in _DOING for kind in kinds},
+        states={state: state for state in _STATES},
     ),
     "zh": Phrases(
         language="zh",
@@ -90,5 +99,6 @@ PHRASES: dict[Language, Phrases] = {
         tests_passed="{} 个测试通过",
         merged="合并 {}",
         doing={kind: chinese for kinds, _, chinese in _DOING for kind in kinds},
+        states=_STATES,
     ),
 }

@@ -5,6 +5,7 @@ from datetime import timedelta
 from itertools import islice, zip_longest
 
 from deskstream.agents.learning.guess import Guess
+from deskstream.agents.scenes.rules import state_of_controls
 from deskstream.agents.summaries.classify import Category, Classifier, classify
 from deskstream.agents.summaries.phrases import PHRASES, Phrases
 from deskstream.agents.summaries.screens import Sighting, new_lines, signs
@@ -58,6 +59,10 @@ def summarise(
         row.content_change = phrases.no_change
     elif sightings:
         _describe_text(row, sightings, phrases)
+    if states := [phrases.states[s] for seen in sightings if (s := state_of_controls(seen.screen))]:
+        row.context = phrases.clauses(
+            [row.context, phrases.on_screen.format(phrases.items(states))]
+        )
 
 
 def name_categories(row: Summary2min) -> None:

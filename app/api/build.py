@@ -17,7 +17,7 @@ from litestar.openapi.spec import Components, SecurityScheme
 from litestar.params import Parameter
 from litestar.types import ControllerRouterHandler
 
-from deskstream.app.api import actions, desktop, log, replay, stream, team, views
+from deskstream.app.api import actions, desktop, log, replay, search, stream, team, views
 from deskstream.app.api.callers import Caller, Callers, Owner, Teammates, Turns
 from deskstream.infra.errors import Forbidden, Problem, TooMuch, Unavailable
 from deskstream.infra.team import Membership
@@ -33,8 +33,10 @@ PAGE_TYPES = {
     "svg": "image/svg+xml",
 }
 
-ROUTES = [route for part in (views, log, stream, actions, team, replay) for route in part.ROUTES]
-LOCAL_ROUTES = [route for part in (actions, replay, desktop) for route in part.LOCAL_ROUTES]
+ROUTES = [
+    route for part in (views, search, log, stream, actions, team, replay) for route in part.ROUTES
+]
+LOCAL_ROUTES = [route for part in (search, actions, replay, desktop) for route in part.LOCAL_ROUTES]
 """These act on the machine that serves them."""
 
 

@@ -57,6 +57,7 @@ async def serve_api(
 ) -> None:
     """Runs until cancelled. With nobody to tell that it is `ready`, it serves one command."""
     from deskstream.app.operations import Operations
+    from deskstream.app.search.passages import keep_embedding
 
     loop, stopping = asyncio.get_running_loop(), threading.Event()
 
@@ -81,7 +82,7 @@ async def serve_api(
         stopping.set()
         store.cancel_reads()
 
-    jobs = []
+    jobs: list[Job] = [keep_embedding(settings, store)] if ready else []
     if on.team and settings.server:
         host = urlsplit(settings.server.api).hostname or ""
         app = own_origin_only(build_api(Teammates(operations), stopping), [host])

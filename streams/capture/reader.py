@@ -91,7 +91,10 @@ class Reader:
         self._budget.spend(time.thread_time() - began, time.monotonic())
 
     def _record(self, screen: Screen, pixels: Pixels, lines: list[Line]) -> None:
+        from deskstream.streams.capture.reading.shapes import add_layout
+
         screen.text = "\n".join(line.text for line in lines)
+        add_layout(screen, pixels, self._ocr.pieces)
         if self._privacy.clean(screen):
             if keyframe := self._keyframes.of(screen, lines, pixels):
                 self._emit(keyframe)
@@ -100,6 +103,6 @@ class Reader:
             screen.text = "\n".join(line[:MAX_LINE] for line in kept)[:MAX_TEXT]
             screen.boxes = tuple(line.box for line in lines[: screen.text.count("\n") + 1])
             seen = screen.app, screen.title, screen.text
-            if seen != self._last or screen.trigger != "timer":
+            if seen != self._last or screen.trigger != "timer" or keyframe:
                 self._last = seen
                 self._emit(screen)

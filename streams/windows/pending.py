@@ -44,6 +44,8 @@ class Pending(Struct):
     """Results up to this revision are known to have reached their topics."""
     unplanned: list[Range] = []
     """Time whose text the action planner has yet to read."""
+    unseen: list[Range] = []
+    """Time whose frames the scene agent has yet to analyse."""
     reshare: bool = False
     """What the team may see of all their hours has changed."""
     retracting: list[int] = []
@@ -52,17 +54,21 @@ class Pending(Struct):
     """The ids of those whose rows have yet to be deleted."""
 
     def __bool__(self) -> bool:
-        return bool(self.ranges or self.unplanned or self.has_chores())
+        return bool(self.ranges or self.unplanned or self.unseen or self.has_chores())
 
     def plus(self, more: "Pending") -> "Pending":
         return Pending(
             merged(self.ranges + more.ranges),
             self.published,
             merged(self.unplanned + more.unplanned),
+            merged(self.unseen + more.unseen),
             self.reshare or more.reshare,
             self.retracting + more.retracting,
             self.erasing + more.erasing,
         )
+
+    def is_due(self, now: datetime) -> bool:
+        return any(r.is_due(now) for r in (*self.ranges, *self.unplanned, *self.unseen))
 
     def has_chores(self) -> bool:
         return bool(self.reshare or self.retracting or self.erasing)

@@ -60,7 +60,7 @@ class Deskstream:
             "PYTHONPATH",
         )
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(own)}
-        self.set(home=home, port=0, user="me", **settings)
+        self.set(home=home, port=0, user="me", models=self.home / "no-models", **settings)
         self.env["TZ"] = "UTC"
         self.env["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"  # brokers here live briefly
 

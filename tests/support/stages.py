@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 
 from deskstream.agents.pipeline import Pipeline
 from deskstream.schemas.events import Refused
-from deskstream.schemas.results import SUMMARY_TYPES, TeamHour
+from deskstream.schemas.fields import EPOCH, FOREVER
+from deskstream.schemas.results import SUMMARY_TYPES, ImageAnalysisResult, TeamHour
 from deskstream.streams.archive import stamp
 from deskstream.streams.intake import read_batch
 
@@ -23,7 +24,7 @@ class Stages:
         self.team_hours = []
 
     def deliver(self, events, now=LATER):
-        """Returns the results that follow, without the team's copies."""
+        """Returns the results that follow, without the team's copies and the scenes."""
         lines = "\n".join(json.dumps(event | {"user": self.user}) for event in events)
         parsed = read_batch(lines.encode(), self.user, now, "test")
         assert not [event for event in parsed if isinstance(event, Refused)]
@@ -34,15 +35,25 @@ class Stages:
     def tick(self, now):
         results = []
         pipeline = self.pipeline
-        while closed := pipeline.close(self.state, now) or pipeline.tidy(self.state, now):
-            results += (row for row in closed.results if not isinstance(row, TeamHour))
+        stages = pipeline.close, pipeline.see, pipeline.tidy
+        while closed := next(filter(None, (stage(self.state, now) for stage in stages)), None):
+            results += (
+                r for r in closed.results if not isinstance(r, TeamHour | ImageAnalysisResult)
+            )
             self.team_hours += (row for row in closed.results if isinstance(row, TeamHour))
             self.state = {u: p for u, p in (self.state | closed.state).items() if p}
-        while plans := self.pipeline.plan(self.state, now):
+        if plans := self.pipeline.plan(self.state, now):
             stamp(plans.events, now)
             results += self.pipeline.accept(plans.events)
             self.state = {u: p for u, p in (self.state | plans.state).items() if p}
+            results += self.tick(now)
         return results
+
+    def scenes(self):
+        rows = self.pipeline.sink.during(
+            ImageAnalysisResult, {self.user: [(EPOCH, FOREVER)]}, "timestamp"
+        )
+        return sorted(rows, key=lambda row: row.timestamp)
 
     def rows(self, level):
         start, end = datetime(2000, 1, 1, tzinfo=UTC), datetime(2100, 1, 1, tzinfo=UTC)

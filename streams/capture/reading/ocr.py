@@ -30,8 +30,11 @@ class Ocr:
         self._recogniser = Recogniser()
         self._known: OrderedDict[int, str] = OrderedDict()
         self._room = 0
+        self.pieces: list[Line] = []
+        """Of the last frame, before they were joined into lines."""
 
     def read(self, pixels: Pixels) -> list[Line]:
+        self.pieces = []
         if min(pixels.shape[:2]) < 4:
             return []
         gray = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.uint8)
@@ -43,12 +46,12 @@ class Ocr:
                 pieces.append(Line(text, box))
         usual = np.median([box[3] - box[1] for _, box in pieces] or 0)
         icon = ICON * usual
-        return in_reading_order(
-            [p for p in pieces if len(p.text) > 1 or p.box[3] - p.box[1] < icon]
-        )
+        self.pieces = [p for p in pieces if len(p.text) > 1 or p.box[3] - p.box[1] < icon]
+        return in_reading_order(self.pieces)
 
     def forget(self) -> None:
         self._known.clear()
+        self.pieces = []
 
     def _text_of(self, line: Pixels) -> str:
         text = ""

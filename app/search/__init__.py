@@ -1,0 +1,1 @@
+"""Finds moments by words, by meaning, and by how a screen or a region looks."""

@@ -1,0 +1,147 @@
+"""Gives the new text of each frame its vectors, apart from the stream, since that is slow."""
+
+import asyncio
+import logging
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import cache
+from typing import TYPE_CHECKING, NoReturn
+
+from msgspec import Struct
+
+from deskstream.infra.clickhouse import ClickHouse
+from deskstream.infra.embedding import is_installed
+from deskstream.infra.errors import Problem
+from deskstream.infra.settings import Settings
+from deskstream.schemas.events import Forget
+from deskstream.streams.archive import Archive
+from deskstream.streams.forgotten import is_app
+
+if TYPE_CHECKING:
+    from deskstream.infra.embedding import Embedder
+
+LEAST_BYTES, PASSAGE_BYTES = 16, 110
+MAX_PASSAGES = 30
+"""Of one frame."""
+FRAMES_AT_ONCE = 200
+SLOW_WRITERS_SECONDS = 60
+"""With several workers, a row can land after one with a higher revision."""
+REST_SECONDS = 30
+
+_WAITING = f"""
+    SELECT user, timestamp, id, application_name, window_title, analysis, text, new_lines, revision
+    FROM stored_scenes
+    WHERE revision > {{after:UInt64}} AND revision < {{before:UInt64}} AND notEmpty(new_lines)
+    ORDER BY revision LIMIT {FRAMES_AT_ONCE}"""
+
+_turn = threading.Lock()
+log = logging.getLogger(__name__)
+
+
+class _Frame(Struct):
+    user: str
+    timestamp: datetime
+    id: str
+    application_name: str
+    window_title: str
+    analysis: str
+    text: str
+    new_lines: list[int]
+    revision: int
+
+
+class _Passage(Struct):
+    user: str
+    timestamp: datetime
+    id: str
+    application_name: str
+    window_title: str
+    lines: list[int]
+    vector: list[float]
+
+
+@cache
+def embedder() -> "Embedder":
+    from deskstream.infra.embedding import Embedder
+
+    return Embedder()
+
+
+def passages_of(lines: Sequence[str], new: Sequence[int]) -> Iterator[list[int]]:
+    """Runs of neighbouring lines, each about a sentence long."""
+    run: list[int] = []
+    size = 0
+    for number in new:
+        more = len(lines[number].encode())
+        if run and size >= LEAST_BYTES and (number != run[-1] + 1 or size + more > PASSAGE_BYTES):
+            yield run
+            run, size = [], 0
+        run.append(number)
+        size += more
+    if size >= LEAST_BYTES:
+        yield run
+
+
+def catch_up(settings: Settings, store: ClickHouse, seconds: float) -> bool:
+    """Oldest first, for about that long. True if nothing waits."""
+    deadline = time.monotonic() + seconds
+    if not _turn.acquire(timeout=seconds):
+        return False
+    try:
+        after = int(store.raw("SELECT max(revision) FROM embedded", None, "TSV"))
+        lag = SLOW_WRITERS_SECONDS if settings.kafka and settings.clickhouse else -3600
+        values = {"after": after, "before": int((time.time() - lag) * 10**6)}
+        while frames := store.rows(_Frame, _WAITING, values):
+            if time.monotonic() > deadline:
+                return False
+            values["after"] = _embed(store, frames, deadline)
+            store.insert("embedded", [{"revision": values["after"]}])
+        return True
+    finally:
+        _turn.release()
+
+
+async def keep_embedding(settings: Settings, store: ClickHouse) -> NoReturn:
+    """A backlog gets half of a core."""
+    while True:
+        try:
+            done = not is_installed() or await asyncio.to_thread(catch_up, settings, store, 2)
+        except Problem as problem:
+            log.warning("New text cannot be found by its meaning for now: %s", problem)
+            done = True
+        await asyncio.sleep(REST_SECONDS if done else 2)
+
+
+def _embed(store: ClickHouse, frames: Sequence[_Frame], deadline: float) -> int:
+    """Returns the last revision that it got to."""
+    rows = []
+    for frame in frames:
+        lines = frame.text.split("\n")
+        passages = [*passages_of(lines, frame.new_lines)][:MAX_PASSAGES]
+        texts = [" ".join(lines[n] for n in passage) for passage in passages]
+        if frame.analysis == "fresh" and len(frame.window_title.encode()) >= LEAST_BYTES:
+            passages, texts = [*passages, []], [*texts, frame.window_title]
+        place = frame.user, frame.timestamp, frame.id, frame.application_name, frame.window_title
+        vectors = embedder().embed(texts).astype(float).round(4).tolist()
+        rows += (_Passage(*place, *passage) for passage in zip(passages, vectors, strict=True))
+        if time.monotonic() > deadline:
+            break
+    store.insert("passage_vectors", rows)
+    _delete_forgotten(store, rows)
+    return frame.revision
+
+
+def _delete_forgotten(store: ClickHouse, rows: Sequence[_Passage]) -> None:
+    """A marker that came while these were made may have been carried out without them."""
+    markers = Archive(store).standing({row.user for row in rows}, Forget)
+    ids = {
+        row.id
+        for row in rows
+        for marker in markers[row.user]
+        if marker.start <= row.timestamp < marker.end and is_app(row.application_name, marker)
+    }
+    if ids:
+        sql = "ALTER TABLE passage_vectors DELETE WHERE id IN {ids:Array(String)}"
+        store.execute(sql, {"ids": [*ids]})

@@ -1,0 +1,120 @@
+"""Exact search: the frames that hold every term, through the text indexes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import pairwise
+from typing import Any
+
+from msgspec import Struct
+
+from deskstream.app.search.hits import SAME_VISIT, Lead, lead_to
+from deskstream.app.search.scope import Scope, Text
+from deskstream.infra.errors import Problem
+
+MAX_TERMS = 20
+MAX_FRAMES = 2000
+"""The newest that match, from which the hits are made."""
+MAX_SCANNED = 20_000
+"""The newest frames in which a part of a word is looked for, when no whole word matches."""
+TOGETHER = 0.6
+"""The least score of a hit whose terms are on one line."""
+
+_ALL = "lowerUTF8(concat(window_title, ' ', url, ' ', text))"
+_WORDS = f"translate({_ALL}, '_.:,;''', '      ')"
+_PAIRS = r"replaceRegexpAll(concat(window_title, text), '[^\\p{Han}]+', '')"
+_HAN = "\u4e00-\u9fff"
+_TERM = re.compile(r'["“]([^"“”]+)["”]|([^\s"“”，。、？！]+)')
+_SURE_BY_INDEX = re.compile(rf"[a-z0-9]+|[{_HAN}]{{1,2}}")
+
+
+class _Frame(Struct, gc=False):
+    timestamp: datetime
+    id: str
+    document: str
+
+
+def terms_of(query: str) -> list[str]:
+    """Quotes hold a phrase together. A comma or full stop after a word is not part of it."""
+    found = (
+        " ".join(phrase.split()) or word.rstrip(",.?!") or word
+        for phrase, word in _TERM.findall(query)
+    )
+    return [*dict.fromkeys(filter(None, (term.lower() for term in found)))]
+
+
+def by_words(scope: Scope, terms: Sequence[str], limit: int) -> list[Lead]:
+    if len(terms) > MAX_TERMS:
+        raise Problem(f"the query is over the limit of {MAX_TERMS} words")
+    values: dict[str, Any] = scope.values | {f"term{n}": term for n, term in enumerate(terms)}
+    checks = [_check(term, f"{{term{n}:String}}") for n, term in enumerate(terms)]
+    frames = []
+    if indexed := [*_indexed(terms, values)]:
+        unsure = (c for c, t in zip(checks, terms, strict=True) if not _SURE_BY_INDEX.fullmatch(t))
+        frames = _frames(scope, [*indexed, *unsure], values)
+    if not frames and terms and (len(terms) <= 2 or not indexed):
+        oldest = (
+            "SELECT min(timestamp) FROM (SELECT timestamp FROM stored_scenes"
+            f" WHERE {scope.where} ORDER BY timestamp DESC LIMIT {MAX_SCANNED})"
+        )
+        frames = _frames(scope, [f"timestamp >= ({oldest})", *checks], values)
+    visits = _visits([frame for frame in frames if scope.holds(frame.timestamp)])[: 2 * limit]
+    texts = scope.texts(first.timestamp for first, _ in visits)
+    leads = [_lead(texts[first.id], until, terms) for first, until in visits if first.id in texts]
+    return sorted(leads, key=lambda lead: -lead.hit.score)
+
+
+def _indexed(terms: Sequence[str], values: dict[str, Any]) -> Iterator[str]:
+    runs = re.findall(rf"[{_HAN}]{{2,}}", text := " ".join(terms))
+    values["pairs"] = [run[n : n + 2] for run in runs for n in range(len(run) - 1)][:60]
+    rest = re.sub(rf"[{_HAN}]{{2,}}", " ", text)
+    values["words"] = re.findall(r"[a-z0-9]+|[^\W\x00-\x7f]", rest)[:60]
+    if values["pairs"]:
+        yield f"hasAllTokens({_PAIRS}, {{pairs:Array(String)}})"
+    if values["words"]:
+        yield f"hasAllTokens({_WORDS}, {{words:Array(String)}})"
+
+
+def _check(term: str, parameter: str) -> str:
+    """A line may wrap inside a phrase, and OCR puts spaces into Chinese."""
+    if " " not in term and not re.search(f"[{_HAN}]", term):
+        return f"position({_ALL}, {parameter})"
+    squeezed = f"replaceAll(replaceAll({_ALL}, '\\n', ''), ' ', '')"
+    return f"position({squeezed}, replaceAll({parameter}, ' ', ''))"
+
+
+def _frames(scope: Scope, clauses: list[str], values: dict[str, Any]) -> list[_Frame]:
+    sql = (
+        f"SELECT timestamp, id, document FROM stored_scenes WHERE {scope.where}"
+        f" AND {' AND '.join(clauses)} ORDER BY timestamp DESC LIMIT {MAX_FRAMES}"
+    )
+    return scope.store.rows(_Frame, sql, values)
+
+
+def _visits(frames: Sequence[_Frame]) -> list[tuple[_Frame, datetime]]:
+    """The first frame and the last time of each, newest first. Other windows may come between."""
+    visits: list[tuple[_Frame, datetime]] = []
+    latest: dict[str, int] = {}
+    for frame in frames:
+        place = latest.get(frame.document)
+        if place is not None and visits[place][0].timestamp - frame.timestamp <= SAME_VISIT:
+            visits[place] = frame, visits[place][1]
+        else:
+            latest[frame.document] = len(visits)
+            visits.append((frame, frame.timestamp))
+    return visits
+
+
+def _lead(frame: Text, until: datetime, terms: Sequence[str]) -> Lead:
+    def score(line: str) -> float:
+        lower = line.lower()
+        share = sum(term in lower or term in lower.replace(" ", "") for term in terms) / len(terms)
+        return 1.0 if " ".join(terms) in lower else 0.8 if share == 1 else 0.5 * share
+
+    lines = [*frame.text.split("\n"), frame.window_title]
+    best = max(lines, key=score)
+    if not score(best):
+        best = max(map(" ".join, pairwise(lines)), key=score)
+    lead = lead_to(frame, "words", score(best), best, [*terms])
+    lead.hit.until = until
+    return lead
