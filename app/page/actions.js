@@ -1,7 +1,7 @@
 // The inbox. Nothing runs until a card is confirmed: by key, click or swipe.
 
 import { call, get, post } from "./api.js";
-import { acting, button, field, form, h, toast } from "./dom.js";
+import { acting, button, field, form, h, keyed, toast } from "./dom.js";
 import { dayName, language, moment, t } from "./format.js";
 import { choice, empty, facts, heading, marked, note, panel } from "./parts.js";
 import { app, go, user } from "./state.js";
@@ -76,8 +76,7 @@ function cardOf(card, waiting) {
       facts(...names.slice(1).map((name) => [slotName(name), card.slots[name] && h("span", { class: doubtful(name) && "doubtful" }, slotText(card, name))])),
     card.detail && note(card.detail),
     waiting && h(".buttons", h("button.primary", t("Confirm")), !open && button(t("Edit"), edit), dismiss));
-  Object.assign(element, { tabIndex: 0, ariaLabel: card.title });
-  element.dataset.key = key;
+  Object.assign(keyed(key, element), { tabIndex: 0, ariaLabel: card.title });
   if (!waiting) return element;
   element.onkeydown = (event) => {
     const work = { Enter: () => element.requestSubmit(), x: () => dismiss.click(), e: acting(edit) }[event.key];

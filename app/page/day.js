@@ -5,6 +5,7 @@ import { button, fill, h, toast } from "./dom.js";
 import { addDays, category, clock, dayName, duration, sum, t } from "./format.js";
 import { inspector } from "./inspector.js";
 import { added, choice, empty, figures, heading, named, note, panel, totals } from "./parts.js";
+import { redraw } from "./redraw.js";
 import { HOUR, MINUTE, hourOf, overview, piecesOf, ribbon, within } from "./ribbon.js";
 import { app, go, link, user } from "./state.js";
 
@@ -47,8 +48,8 @@ function filled(timeline) {
   const { report } = timeline, zone = report.timezone, pieces = piecesOf(timeline), hours = tree(timeline);
   const span = { start: hours[0].start, end: Math.max(...hours.map((hour) => hour.end)) };
   const root = h(".day");
-  const select = (range) => ((seen.selected = range), draw());
-  const zoomTo = (zoom) => ((seen.zoom = Math.min(2, Math.max(0, zoom))), seen.toggled.clear(), draw());
+  const select = (range) => ((seen.selected = range), redraw(root, draw));
+  const zoomTo = (zoom) => ((seen.zoom = Math.min(2, Math.max(0, zoom))), seen.toggled.clear(), redraw(root, draw));
 
   function rows(nodes, depth) {
     return nodes.map((node, number) => {
@@ -76,7 +77,6 @@ function filled(timeline) {
   }
 
   function draw() {
-    const focused = document.activeElement.closest("[data-key]")?.dataset.key;
     const nodes = hours.flatMap((hour) => [hour, ...hour.children.flatMap((ten) => [ten, ...ten.children])]);
     const node = seen.selected && nodes.find(({ start, end }) => start === seen.selected.start && end === seen.selected.end);
     const observed = { start: Math.min(...pieces.map((piece) => piece.start)), end: Math.max(...pieces.map((piece) => piece.end)) };
@@ -97,7 +97,6 @@ function filled(timeline) {
         panel(t("Time by task"), report.time.length ? totals(report.time) : note(t("All of the observed time was idle."))),
         byHand(report),
         standup(timeline)));
-    if (focused) root.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
   }
 
   draw();

@@ -59,6 +59,11 @@ export const button = (label, work, spec = "", props = {}) =>
 export const form = (spec, submit, ...children) =>
   h(`form${spec}`, { onsubmit: acting((_, own) => submit(Object.fromEntries(new FormData(own)), own)) }, children);
 
+export function keyed(key, element) {
+  element.dataset.key = key;
+  return element;
+}
+
 export const field = (label, control) => h("label.field", h("span", label), control);
 
 export function dialog(...children) {

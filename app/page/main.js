@@ -7,6 +7,7 @@ import { button, dialog, fill, h } from "./dom.js";
 import { language, t } from "./format.js";
 import { empty, facts, taskList } from "./parts.js";
 import { period } from "./period.js";
+import { changed, redraw } from "./redraw.js";
 import { replay } from "./replay.js";
 import { sql } from "./sql.js";
 import { app, go, link, place, user } from "./state.js";
@@ -28,9 +29,9 @@ const views = () => [
 const main = document.getElementById("view");
 const top = document.getElementById("top");
 const current = () => views().find((view) => view.name === place().view) ?? views()[0];
-let turn = 0, stale = false, pressed = false, following;
+let turn = 0, finished = 0, stale = false, pressed = false, drawnAt, following;
 
-async function refresh() {
+async function refresh({ unasked } = {}) {
   const own = ++turn, view = current();
   let content, capture, waiting = [];
   stale = false;
@@ -47,14 +48,17 @@ async function refresh() {
     content = failure(error);
   }
   if (own !== turn) return;
-  const focused = document.activeElement.closest("[data-key]")?.dataset.key;
+  finished = own;
+  if (unasked && busy()) return void (stale = true);
   document.documentElement.lang = language();
   document.title = `${view.title} · deskstream`;
-  fill(top, bar(view, capture, waiting.length));
-  fill(main, content);
+  redraw(document.body, () => {
+    fill(top, bar(view, capture, waiting.length));
+    fill(main, content);
+  }, drawnAt === location.hash);
+  drawnAt = location.hash;
   main.dataset.view = view.name;
   top.querySelector("[aria-current]").scrollIntoView({ block: "nearest", inline: "nearest" });
-  if (focused) document.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
 }
 
 function failure(error) {
@@ -111,10 +115,13 @@ function onKey(event) {
 }
 
 // What a person is in the middle of must not be drawn over.
+function busy() {
+  const writing = typing() && !document.activeElement.matches("select") && changed(document.activeElement);
+  return pressed || writing || !getSelection().isCollapsed || document.querySelector("dialog, [aria-busy], :is(select, input):is(:open)");
+}
+
 function catchUp() {
-  const edited = [...main.querySelectorAll("form input, form textarea")].some((input) => input.value !== input.defaultValue);
-  const busy = pressed || typing() || edited || !getSelection().isCollapsed || document.querySelector("dialog, [aria-busy]");
-  if (stale && current().live && !busy && !document.hidden) refresh();
+  if (stale && finished === turn && current().live && !busy() && !document.hidden) refresh({ unasked: true });
 }
 
 async function listen() {

@@ -1,7 +1,7 @@
 // The task directory, a model's suggestions, and the time that is on no task.
 
 import { append, get, post } from "./api.js";
-import { acting, button, dialog, field, form, h, toast } from "./dom.js";
+import { acting, button, dialog, field, form, h, keyed, toast } from "./dom.js";
 import { category, duration, t } from "./format.js";
 import { agreed, heading, named, note, panel, taskInput } from "./parts.js";
 import { app, entries, link, user } from "./state.js";
@@ -57,7 +57,7 @@ function merger(entry, parent, done) {
 
 function suggestion({ entry, parent }) {
   const where = { parent: parent?.name ?? "" }, own = { name: entry.name };
-  return h(".suggestion",
+  return h(".suggestion", { "data-key": `suggested ${where.parent} ${entry.name}` },
     h("div", named(parent?.name ?? entry.name, entry.name), h("small", parent ? t("In {0}", parent.name) : entry.description)),
     h(".buttons", button(t("Accept"), () => edit("add", own, where), ".primary"), merger(entry, parent), button(t("Remove"), () => edit("remove", own, where))));
 }
@@ -92,7 +92,7 @@ function sorting(thing) {
     await app.refresh();
     toast(t("Labelled as {0}", task.trim()));
   };
-  return form(".unsorted", sort,
+  return keyed(`unsorted ${thing.app} ${thing.subject}`, form(".unsorted", sort,
     h("div", named(thing.category_name, thing.subject || thing.app), h("small", h("bdi", thing.app), ` · ${category(thing.category_name)} · ${duration(thing.seconds)}`)),
-    h(".inline", taskInput(t("Task")), h("button", t("Sort"))));
+    h(".inline", taskInput(t("Task")), h("button", t("Sort")))));
 }

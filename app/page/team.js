@@ -36,7 +36,7 @@ export async function team({ day, length = "week" }) {
 
 function teammate(person, most) {
   const last = person.last_heard ? t("Last heard {0}.", moment(person.last_heard)) : t("Never heard from.");
-  return h("article.person",
+  return h("article.person", { "data-key": `person ${person.user}` },
     h("header", h("h3", h("bdi", person.user)), person.days.length > 0 && h("b", duration(sum(person.time, (part) => part.seconds)))),
     person.days.length ? [
       stack(person.time, most, taskName),

@@ -190,6 +190,25 @@ def test_new_time_appears_by_itself_but_not_over_typing(page, api, user):
     expect(active).to_contain_text("1h 30m")
 
 
+def test_a_redraw_keeps_the_focus_and_what_was_typed(page, api):
+    def arrives(text):
+        api.post("actions", json={"text": text, "user": "redraw"})
+
+    arrives("Debrief on the candidate next Tuesday afternoon?")  # it opens, with a checkbox
+    visit(page, "actions", "user=redraw")
+    page.get_by_label("Message").fill("Half a mess")
+    page.get_by_role("button", name="Dismiss").focus()
+    arrives("Dentist on Friday at 9am")
+    expect(page.locator(".card")).to_have_count(2)
+    expect(page.get_by_role("button", name="Dismiss").last).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator(".card")).to_have_count(1)
+    page.get_by_label("Person").focus()
+    arrives("Lunch on Sunday at noon")
+    expect(page.locator(".card")).to_have_count(2)
+    expect(page.get_by_label("Message")).to_have_value("Half a mess")
+
+
 def test_week_and_month_compare_and_lead_to_their_days(page, user):
     visit(page, "week", f"user={user}&{ON}")
     expect(page.locator(".compared li").first).to_have_text("Billing rewrite+30m40m")
