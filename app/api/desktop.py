@@ -25,9 +25,10 @@ from deskstream.streams.intake import checked
 @get("/me", sync_to_thread=True)
 def me(by: By) -> Setting:
     """Who asks, whom they may see, and the names of categories and of cards' slots."""
+    # A desktop must not ask its team here, or the page could not pause while the team is away.
     return Setting(
         by.user,
-        by.operations.people(by.user),
+        [by.user] if by.settings.membership else by.operations.people(by.user),
         by.settings.language,
         sends(by.settings),
         bool(by.settings.server or by.settings.membership),

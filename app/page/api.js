@@ -1,5 +1,7 @@
 // The token is in this origin's storage. A cookie would go to every port of the machine.
 
+import { t } from "./format.js";
+
 export class SignedOut extends Error {}
 
 export async function signIn(ticket) {
@@ -11,7 +13,9 @@ export async function call(method, route, query = {}, body, signal) {
   if (!localStorage.token) throw new SignedOut();
   const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
   const headers = { Authorization: `Bearer ${localStorage.token}` };
-  const response = await fetch(`/api/${route}?${new URLSearchParams(given)}`, { method, headers, body, signal });
+  const response = await fetch(`/api/${route}?${new URLSearchParams(given)}`, { method, headers, body, signal }).catch(() => {
+    throw new Error(t("deskstream is not running. Start it with “deskstream up”."));
+  });
   if (response.status === 401) throw new SignedOut();
   if (response.ok) return response;
   throw new Error((await response.json().catch(() => ({}))).error ?? `HTTP ${response.status}`);

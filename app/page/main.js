@@ -24,16 +24,16 @@ const views = () => [
   { name: "tasks", title: t("Tasks"), draw: tasks, live: true },
   { name: "sql", title: "SQL", draw: sql },
   { name: "replay", title: t("Replay"), draw: replay },
-  { name: "status", title: t("Status"), draw: status, live: true },
+  { name: "status", title: t("Status"), draw: status, live: true, withoutTeam: true },
 ];
 const main = document.getElementById("view");
 const top = document.getElementById("top");
 const current = () => views().find((view) => view.name === place().view) ?? views()[0];
-let turn = 0, finished = 0, stale = false, pressed = false, drawnAt, following;
+let turn = 0, finished = 0, stale = false, pressed = false, broken = false, drawnAt, following;
 
 async function refresh({ unasked } = {}) {
-  const own = ++turn, view = current();
-  let content, capture, waiting = [];
+  const own = ++turn, view = current(), headerOnly = unasked && !view.live && !broken;
+  let content, capture, waiting = [], failed = false;
   stale = false;
   try {
     [app.me, capture] = await Promise.all([get("me"), get("capture")]);
@@ -42,10 +42,10 @@ async function refresh({ unasked } = {}) {
       get("directory", { user: user() }),
       get("directory", { user: "@team" }),
       get("actions", { user: user(), status: "open,failed" }),
-    ]);
-    content = [await view.draw(place()), taskList()];
+    ]).catch((error) => (view.withoutTeam ? [{}, {}, []] : Promise.reject(error)));
+    if (!headerOnly) content = [await view.draw(place()), taskList()];
   } catch (error) {
-    content = failure(error);
+    if (!headerOnly) [content, failed] = [failure(error), true];
   }
   if (own !== turn) return;
   finished = own;
@@ -54,9 +54,9 @@ async function refresh({ unasked } = {}) {
   document.title = `${view.title} · deskstream`;
   redraw(document.body, () => {
     fill(top, bar(view, capture, waiting.length));
-    fill(main, content);
+    if (content) fill(main, content);
   }, drawnAt === location.hash);
-  drawnAt = location.hash;
+  [drawnAt, broken] = [location.hash, failed];
   main.dataset.view = view.name;
   top.querySelector("[aria-current]").scrollIntoView({ block: "nearest", inline: "nearest" });
 }
@@ -64,8 +64,7 @@ async function refresh({ unasked } = {}) {
 function failure(error) {
   if (error instanceof SignedOut)
     return empty(t("This browser is not signed in. In a terminal, run:"), h("code", "deskstream open"));
-  const away = error instanceof TypeError && !app.reached;
-  return empty(away ? t("deskstream is not running. Start it with “deskstream up”.") : error.message, button(t("Try again"), refresh));
+  return empty(error.message, button(t("Try again"), refresh));
 }
 
 function bar(view, capture, waiting) {
@@ -121,7 +120,7 @@ function busy() {
 }
 
 function catchUp() {
-  if (stale && finished === turn && current().live && !busy() && !document.hidden) refresh({ unasked: true });
+  if (stale && finished === turn && !busy() && !document.hidden) refresh({ unasked: true });
 }
 
 async function listen() {
@@ -129,10 +128,10 @@ async function listen() {
   const { signal } = (following = new AbortController());
   for (let missed = false; !document.hidden && !signal.aborted; missed = true) {
     await follow(place().user, signal, (event) => {
-      app.reached = true;
       if (event === "changed" || missed) stale = true;
       catchUp();
-    }).catch(() => (app.reached = false));
+    }).catch(() => {});
+    if (!signal.aborted && !broken) stale = true; // or it would go on saying "Recording"
     await new Promise((resolve) => setTimeout(resolve, 3000));
   }
 }

@@ -344,6 +344,18 @@ def test_status_pauses_and_resumes_capture(page, up):
     eventually(lambda: not (up.home / "capture/paused").exists())
 
 
+def test_the_page_says_when_deskstream_is_away_and_comes_back(page):
+    page.route("**/api/stream*", lambda route: route.fulfill(body="event: ready\r\n\r\n"))
+    visit(page, "day")
+    page.route("**/api/**", away := lambda route: route.abort())
+    expect(page.locator("main")).to_contain_text("deskstream is not running")
+    expect(page.locator("#top .capture")).to_have_count(0)
+    page.get_by_role("link", name="SQL").click()
+    expect(page.locator("main[data-view=sql]")).to_contain_text("deskstream is not running")
+    page.unroute("**/api/**", away)
+    expect(page.get_by_label("SQL")).to_be_visible()
+
+
 def test_every_view_fits_a_phone_in_chinese_and_dark(browser, up, user):
     with page_of(browser, up, **PHONE) as page:
         page.get_by_label("Light or dark").click()

@@ -1,5 +1,6 @@
 """The page on a team's desktops, through real Kafka and the team's API."""
 
+import json
 import ssl
 from datetime import timedelta
 
@@ -7,8 +8,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from deskstream.infra.ports import free_port
 from tests.support.browser import api_of, page_of, visit
-from tests.support.cli import eventually
+from tests.support.cli import Deskstream, eventually
 from tests.support.events import TASKS, focus, recent_hour, screen
 from tests.support.team import membership_of, publish, running_team
 
@@ -96,6 +98,18 @@ def test_no_route_gives_one_person_anothers_data(desktops):
         feed = local.get("calendar/path?user=ada").text
         assert local.get(local.base_url.join(feed)).status_code == 403
         assert direct.get("status", headers={"Host": "other.example"}).status_code == 403
+
+
+def test_capture_is_paused_while_the_team_is_away(desktops, browser, tmp_path):
+    cut_off = Deskstream(tmp_path / "home")
+    own = membership_of(desktops[0]) | {"api": f"https://127.0.0.1:{free_port()}"}
+    (cut_off.home / "team").mkdir()
+    (cut_off.home / "team/desktop.json").write_text(json.dumps(own))
+    with cut_off.running("open", SERVING), page_of(browser, cut_off) as page:
+        expect(page.locator("main")).to_contain_text("cannot reach the team")
+        page.get_by_role("link", name="Status").click()
+        page.get_by_role("button", name="Pause 15 min").click()
+        eventually((cut_off.home / "capture/paused").exists)
 
 
 def test_a_smaller_choice_holds_for_a_page_that_is_open(desktops):

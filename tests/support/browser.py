@@ -43,7 +43,7 @@ def page_of(browser, machine, **options):
     page.on("request", lambda sent: base not in sent.url and faults.append(sent.url))
     try:
         page.goto(page_link(port, token))
-        expect(page.locator("h1")).to_be_visible()
+        expect(page.locator("main[data-view]")).to_be_visible()
         yield page
     finally:
         context.close()
