@@ -1,5 +1,6 @@
 """Routes that plan a replay, and run one for the page."""
 
+import logging
 import threading
 from typing import Annotated
 
@@ -44,6 +45,9 @@ class Replayer:
             run.progress, run.share = run_replay(by.operations, by.user, plan, watch), 1.0
         except Problem as problem:
             run.problem = str(problem)
+        except Exception:
+            logging.getLogger(__name__).exception("The replay failed")
+            run.problem = "the replay failed; see deskstream's log"
         finally:
             run.ended = True
             self._turn.release()

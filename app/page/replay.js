@@ -1,7 +1,7 @@
 // Summarising again: first what it would cost, then the run.
 
 import { call, get, post } from "./api.js";
-import { button, field, fill, form, h, toast } from "./dom.js";
+import { button, field, fill, form, h } from "./dom.js";
 import { addDays, count, iso, t } from "./format.js";
 import { figures, heading, note, panel } from "./parts.js";
 import { user } from "./state.js";
@@ -9,14 +9,18 @@ import { user } from "./state.js";
 export async function replay() {
   const outcome = h(".column", panel(t("Estimate"), note(t("Choose the days, and see what would change before anything does."))));
   const watch = async (run) => {
-    for (; !run.ended; run = await get("replay/run")) {
-      fill(outcome, progress(run));
+    const shown = h(".stacked"); // Stop is outside it, since a click needs its button to stay
+    const running = panel(t("Replaying"), shown, h(".buttons", button(t("Stop"), () => call("DELETE", "replay/run"))));
+    fill(outcome, running);
+    while (run && !run.ended) {
+      fill(shown, progress(run));
       await new Promise((resolve) => setTimeout(resolve, 500));
-      if (!outcome.isConnected) return;
+      if (!running.isConnected) return;
+      run = await get("replay/run");
     }
-    fill(outcome, progress(run));
+    fill(outcome, run && panel(run.problem ? t("Paused") : t("Replayed"), progress(run), run.problem && h("p.problem", run.problem)));
   };
-  const follow = (run) => void watch(run).catch((error) => toast(error.message, true));
+  const follow = (run) => void watch(run).catch((error) => fill(outcome, h("p.problem", error.message)));
   const estimate = async ({ start, end, model, budget }) => {
     const request = { user: user(), start: start || null, end: end || null, model: model.trim() || null };
     const cost = await post("replay/estimate", await post("replay/plan", request));
@@ -42,9 +46,10 @@ export async function replay() {
   ];
 }
 
-function progress({ share, progress: spent, ended, problem }) {
-  return panel(ended ? (problem ? t("Paused") : t("Replayed")) : t("Replaying"),
-    h("progress", { value: share, "aria-label": t("Progress") }),
+function progress({ share, progress: spent }) {
+  const answered = spent?.awaiting_model ? spent.calls / (spent.calls + spent.awaiting_model) : 1;
+  return [
+    h("progress", { value: share * answered, "aria-label": t("Progress") }),
     figures([t("Rules"), `${Math.round(100 * share)}%`], [t("Waiting for the model"), count(spent?.awaiting_model ?? 0)], [t("Calls"), count(spent?.calls ?? 0)], [t("Tokens"), count(spent?.tokens ?? 0)]),
-    ended ? problem && h("p.problem", problem) : h(".buttons", button(t("Stop"), () => call("DELETE", "replay/run"))));
+  ];
 }

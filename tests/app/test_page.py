@@ -319,6 +319,22 @@ def test_a_new_task_reaches_the_past_by_a_replay(page, api, user):
     expect(page.locator("aside .totals")).to_contain_text("Safety20m")
 
 
+def test_a_replay_shows_the_models_share_and_stops_at_a_slow_click(page):
+    spent = {"awaiting_model": 30, "calls": 10, "tokens": 0}
+    run = {"share": 1, "progress": spent, "ended": False, "problem": ""}
+
+    def answer(route):
+        if route.request.method == "DELETE":
+            run.update(ended=True, problem="interrupted")
+        route.fulfill(json=run)
+
+    page.route("**/api/replay/run*", answer)
+    visit(page, "replay")
+    expect(page.locator("progress")).to_have_js_property("value", 0.25)
+    page.get_by_role("button", name="Stop").click(delay=700)
+    expect(page.get_by_role("heading", name="Paused")).to_be_visible()
+
+
 def test_the_console_reads_and_exports_text_as_text(page):
     visit(page, "sql")
     for query, place, shown in (
