@@ -2,7 +2,7 @@
 
 import { call, get, post } from "./api.js";
 import { acting, button, field, form, h, keyed, toast } from "./dom.js";
-import { dayName, language, moment, t } from "./format.js";
+import { addDays, dayName, iso, language, moment, t } from "./format.js";
 import { choice, empty, facts, heading, marked, note, panel } from "./parts.js";
 import { app, go, user } from "./state.js";
 
@@ -51,7 +51,9 @@ function cardOf(card, waiting) {
   const open = waiting && (card.requires_confirmation || editing.has(key));
   const decide = (route) => async () => {
     const next = (element.nextElementSibling ?? element.previousElementSibling)?.dataset.key;
-    const verdict = await post(`actions/${route}`, { key, user: user(), edits: route === "confirm" ? drafts.get(key) : {} });
+    const edits = { ...drafts.get(key) }, end = element.elements.end_time?.value;
+    if (edits.start_time && end) edits.end_time = end;
+    const verdict = await post(`actions/${route}`, { key, user: user(), edits: route === "confirm" ? edits : {} });
     if (verdict.status !== "failed") drafts.delete(key), editing.delete(key);
     await app.refresh();
     document.querySelector(`.card[data-key="${CSS.escape(next)}"]`)?.focus();
@@ -84,23 +86,44 @@ function cardOf(card, waiting) {
     event.preventDefault();
     work();
   };
+  // By the second click of a double click, the next card has moved under the pointer.
+  element.addEventListener("click", (event) => {
+    if (event.detail < 2 || !event.target.matches("button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, { capture: true });
   return swiped(element, () => element.requestSubmit(), () => dismiss.click());
 }
 
 function slotText({ slots, timezone }, name) {
   if (FLAGS.includes(name)) return "✓";
   if (!name.endsWith("_time") || isNaN(Date.parse(slots[name]))) return slots[name];
-  return slots.all_day && name === "start_time" ? dayName(slots[name].slice(0, 10)) : moment(slots[name], timezone);
+  if (!slots.all_day) return moment(slots[name], timezone);
+  const first = slots.start_time.slice(0, 10), last = addDays(slots[name].slice(0, 10), -1); // the end is exclusive
+  return dayName(name === "end_time" && last > first ? last : first);
 }
 
-// Only what is changed is sent, so that a moved start keeps its length.
+// A moved start takes the end along. It would also clear "All day", unless that is sent with it.
+function edited(card, { name, type, checked, value, form: { elements } }) {
+  const draft = { ...drafts.get(card.dedup_key), [name]: type === "checkbox" ? String(checked) : value };
+  drafts.set(card.dedup_key, draft);
+  if (name !== "start_time" || !elements.end_time) return;
+  draft.all_day = String(elements.all_day.checked);
+  elements.end_time.value = draft.end_time ?? movedEnd(card) ?? elements.end_time.value;
+}
+
+function movedEnd({ dedup_key, slots }) {
+  const wall = (time) => Date.parse(`${time?.slice(0, 16)}Z`);
+  const end = wall(drafts.get(dedup_key)?.start_time) + wall(slots.end_time) - wall(slots.start_time);
+  return end ? iso(end).slice(0, 16) : null;
+}
+
 function slotInput(card, name, doubtful, required) {
   const draft = drafts.get(card.dedup_key)?.[name];
-  const oninput = ({ target }) =>
-    drafts.set(card.dedup_key, { ...drafts.get(card.dedup_key), [name]: FLAGS.includes(name) ? String(target.checked) : target.value });
+  const oninput = ({ target }) => edited(card, target);
   if (FLAGS.includes(name))
     return h("label.check", h("input", { type: "checkbox", name, oninput, checked: draft ? draft === "true" : card.slots[name] === true }), slotName(name));
-  const value = draft ?? card.slots[name] ?? "", props = { name, required, oninput, class: doubtful && "doubtful" };
+  const value = draft ?? (name === "end_time" ? movedEnd(card) : null) ?? card.slots[name] ?? "", props = { name, required, oninput, class: doubtful && "doubtful" };
   const control = name.endsWith("_time") ? h("input", { ...props, type: "datetime-local", value: value.slice(0, 16) }) :
     name === "reply_text" || value.includes("\n") ? h("textarea", { ...props, rows: 2 }, value) : h("input", { ...props, value });
   return field([slotName(name), doubtful && h("em", t("unsure"))], control);

@@ -242,6 +242,23 @@ def test_a_confirmed_card_reaches_the_calendar_feed(page):
     expect(page.locator(".tag")).to_have_text("Done")
 
 
+def test_an_all_day_card_is_moved_whole_and_a_double_click_decides_one(page, api):
+    for text in "Dentist on Sunday at 9am", "Conference all day on Friday":
+        api.post("actions", json={"text": text, "user": "whole"})
+    visit(page, "actions", "user=whole")
+    card = page.locator(".card", has_text="Conference")
+    expect(card.locator("dd")).to_have_text([re.compile(r"^Fri[^:]*$")] * 2 + ["✓"])
+    card.get_by_role("button", name="Edit").click()
+    card.get_by_label("Start").fill("2031-05-06T00:00")
+    expect(card.get_by_label("End")).to_have_value("2031-05-07T00:00")
+    card.get_by_role("button", name="Confirm").click()
+    expect(card).to_have_count(0)
+    assert "DTSTART;VALUE=DATE:20310506" in api.get("calendar?user=whole").text
+
+    page.get_by_role("button", name="Confirm").dispatch_event("click", {"detail": 2})
+    assert page.locator(".card:not([aria-busy])").count() == 1
+
+
 def test_cards_are_decided_by_key_and_by_swipe(browser, up, api):
     texts = "Review tomorrow at 2pm", "Dentist on Friday at 9am", "Lunch on Sunday at noon"
     for text in *texts, "Interview on Thursday at 4pm":
