@@ -6,7 +6,7 @@ import { addDays, category, clock, dayName, duration, sum, t } from "./format.js
 import { inspector } from "./inspector.js";
 import { added, choice, empty, figures, heading, named, note, panel, totals } from "./parts.js";
 import { redraw } from "./redraw.js";
-import { HOUR, MINUTE, hourOf, overview, piecesOf, ribbon, within } from "./ribbon.js";
+import { HOUR, MINUTE, hourOf, overview, piecesOf, ribbon, within, zonesOf } from "./ribbon.js";
 import { app, go, link, user } from "./state.js";
 
 const LENGTHS = [HOUR, 10 * MINUTE, 2 * MINUTE];
@@ -17,15 +17,26 @@ export async function day(params) {
   const earlier = !params.day && !timeline.windows.length && timeline.latest_day;
   if (earlier) timeline = await get("day", { user: user(), day: timeline.latest_day });
   const { report } = timeline, date = report.first_day;
+  const zones = [...new Set(timeline.windows.map((row) => row.timezone))];
   if (seen.key !== user() + date) seen = { key: user() + date, zoom: seen.zoom ?? 0, toggled: new Set() };
   return [
     heading(dayName(date, { weekday: "long", day: "numeric", month: "long", year: "numeric" }), "day",
       { earlier: addDays(date, -1), later: addDays(date, 1) },
-      h("input", { type: "date", value: date, min: "2000-01-01", "aria-label": t("Day"), "data-key": "date",
-        onchange: ({ target }) => target.value >= "2000" && go("day", { day: target.value }) }),
-      h("span.note", earlier && `${t("Nothing yet today, so this is the latest day.")} `, report.timezone)),
+      datePicker(date),
+      h("span.note", earlier && `${t("Nothing yet today, so this is the latest day.")} `, zones.join(" → ") || report.timezone)),
     timeline.windows.length ? filled(timeline) : [nothing(date, timeline), byHand(report)],
   ];
+}
+
+// Each typed digit changes the date, so typing counts only at Enter or on leaving.
+function datePicker(value) {
+  let typed = false;
+  const pick = ({ target }) => {
+    if (target.value !== target.defaultValue && target.value >= "2000") go("day", { day: (target.defaultValue = target.value) });
+  };
+  return h("input", { type: "date", value, min: "2000-01-01", "aria-label": t("Day"), "data-key": "date", onblur: pick,
+    onpointerdown: () => (typed = false), onkeydown: (event) => (event.key === "Enter" ? pick(event) : (typed = event.key !== " ")),
+    onchange: (event) => typed || pick(event) });
 }
 
 export function nothing(first, { today, latest_day }, view = "day") {
@@ -45,9 +56,9 @@ export function nothing(first, { today, latest_day }, view = "day") {
 export const byHand = ({ manual }) => manual.length > 0 && panel(t("Entered by hand"), totals(manual));
 
 function filled(timeline) {
-  const { report } = timeline, zone = report.timezone, pieces = piecesOf(timeline), hours = tree(timeline);
+  const { report } = timeline, zoneAt = zonesOf(timeline), pieces = piecesOf(timeline), hours = tree(timeline);
   const span = { start: hours[0].start, end: Math.max(...hours.map((hour) => hour.end)) };
-  const root = h(".day");
+  const root = h(".day"), local = (time) => clock(time, zoneAt(Date.parse(time)));
   const select = (range) => ((seen.selected = range), redraw(root, draw));
   const zoomTo = (zoom) => ((seen.zoom = Math.min(2, Math.max(0, zoom))), seen.toggled.clear(), redraw(root, draw));
 
@@ -68,7 +79,7 @@ function filled(timeline) {
         h("button.row", { type: "button", class: `depth${depth}`, onclick, "data-key": key, "aria-current": chosen && "true",
             "aria-expanded": node.children.length > 0 && String(open) },
           h("time", clock(node.start, node.zone)),
-          h(".what", h("bdi.gist", gist(node, active)), ribbon(pieces, node, node.zone),
+          h(".what", h("bdi.gist", gist(node, active)), ribbon(pieces, node, zoneAt),
             !depth && h(".shares", active.slice(0, 4).map(({ name, seconds }) => h("span", named(name), duration(seconds))))),
           h("b", active.length > 0 && duration(sum(active, (part) => part.seconds)))),
         open && rows(node.children, depth + 1),
@@ -83,12 +94,12 @@ function filled(timeline) {
     fill(root,
       h("section.panel.summary",
         figures(
-          [t("Active"), duration(report.active_seconds), report.first_active && h("small", `${clock(report.first_active, zone)}–${clock(report.last_active, zone)}`)],
+          [t("Active"), duration(report.active_seconds), report.first_active && h("small", `${local(report.first_active)}–${local(report.last_active)}`)],
           [t("Focused"), duration(report.focus_seconds)],
           [t("Switches"), String(report.switches)],
           [[h("i.key.idle"), t("Idle")], duration(report.idle_seconds)],
           [[h("i.key"), t("Not observed")], duration(Math.max(0, Math.round((observed.end - observed.start) / 1000 - report.active_seconds - report.idle_seconds)))]),
-        overview(pieces, span, zone, seen.selected, select)),
+        overview(pieces, span, zoneAt, seen.selected, select)),
       panel([t("Timeline"), choice(t("Zoom"), [[0, t("1 hour")], [1, t("10 min")], [2, t("2 min")]], seen.zoom, zoomTo)],
         h(".rows", rows(hours, 0)),
         [["+", 1], ["=", 1], ["-", -1]].map(([key, step]) => button("", () => zoomTo(seen.zoom + step), "", { hidden: true, "data-shortcut": key }))),

@@ -4,28 +4,33 @@ import { append, post } from "./api.js";
 import { button, form, h, toast } from "./dom.js";
 import { clock, duration, iso, minuteOfDay, sum, t } from "./format.js";
 import { added, agreed, dot, facts, note, taskInput, totals } from "./parts.js";
-import { MINUTE, within } from "./ribbon.js";
+import { MINUTE, within, zonesOf } from "./ribbon.js";
 import { screensIn } from "./screens.js";
 import { app, user } from "./state.js";
 
 const MAX_WINDOWS = 8;
+const DAY = 1440 * MINUTE;
 
 export function inspector(range, node, timeline, pieces, select) {
-  const zone = node?.zone ?? timeline.report.timezone;
+  const zoneAt = zonesOf(timeline), zones = { start: zoneAt(range.start), end: zoneAt(range.end - 1) };
   const inside = within(pieces, range), active = added(inside.filter((piece) => piece.name));
   const idle = sum(inside.filter((piece) => !piece.name), (piece) => piece.seconds);
   const bare = (Math.min(range.end, Date.parse(timeline.windows.at(-1).window_end)) - range.start) / 1000 - sum(inside, (piece) => piece.seconds);
   const stretches = within(timeline.windows.flatMap((window) => window.stretches)
     .map((stretch) => ({ ...stretch, start: Date.parse(stretch.start), end: Date.parse(stretch.end) })), range);
   const span = { user: user(), start: iso(range.start), end: iso(Math.min(range.end, Date.now())) };
-  const [from, to] = [range.start, range.end].map((time) => clock(time, zone));
+  const [from, to] = [clock(range.start, zones.start), clock(range.end, zones.end)];
 
   const edge = (name, label, value) => h("input", { value, pattern: "([01]?\\d|2[0-4])[:：.][0-5]\\d", "aria-label": label, "data-key": name, onblur: move(name), onkeydown: (event) => event.key === "Enter" && event.target.blur() });
   const move = (name) => ({ target }) => {
     if (!target.value || target.value === target.defaultValue) return;
     const minute = (text) => minuteOfDay(text) || (name === "end" ? 1440 : 0);
-    const moved = { ...range, [name]: range[name] - (range[name] % MINUTE) + (minute(target.value) - minute(target.defaultValue)) * MINUTE };
-    if (target.validity.valid && moved.start < moved.end) return setTimeout(select, 0, moved); // once the focus has moved on
+    const shift = (time) => time - (time % MINUTE) + (minute(target.value) - minute(clock(time, zones[name]))) * MINUTE;
+    const near = target.validity.valid ? shift(range[name]) : NaN;
+    // Where the clocks change on the way, the first shift misses by that much.
+    const missed = near && ((shift(near) - near + 1.5 * DAY) % DAY) - DAY / 2;
+    const moved = { ...range, [name]: near + missed };
+    if (moved.start < moved.end) return setTimeout(select, 0, moved); // once the focus has moved on
     target.value = target.defaultValue;
     toast(t("Write a time such as 09:30, with the start before the end."), true);
   };
@@ -55,7 +60,7 @@ export function inspector(range, node, timeline, pieces, select) {
     node?.row && prose(node.row),
     stretches.length > 0 && [h("h3", t("Windows")), windows(stretches)],
     h("h3", t("Screens")),
-    range.end - range.start <= 10 * MINUTE ? screensIn(range, zone) : note(t("Select 10 minutes or less to see their text.")));
+    range.end - range.start <= 10 * MINUTE ? screensIn(range, zones.start) : note(t("Select 10 minutes or less to see their text.")));
 }
 
 function prose(row) {

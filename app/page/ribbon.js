@@ -28,19 +28,25 @@ const placed = (part, whole) => ({
   width: percent((part.end - part.start) / (whole.end - whole.start)),
 });
 
-export const ribbon = (pieces, span, zone) =>
+// A traveller's clock is that of the last window that had begun.
+export function zonesOf({ windows }) {
+  const changes = windows.filter((row, n) => row.timezone !== windows[n - 1]?.timezone);
+  return (time) => (changes.findLast((row) => Date.parse(row.window_start) <= time) ?? changes[0]).timezone;
+}
+
+export const ribbon = (pieces, span, zoneAt) =>
   h(".ribbon", within(pieces, span).map((piece) =>
     h(piece.name ? "i" : "i.idle", {
-      title: `${clock(piece.start, zone)} ${piece.name ? category(piece.name) : t("Idle")} · ${duration(piece.seconds)}`,
+      title: `${clock(piece.start, zoneAt(piece.start))} ${piece.name ? category(piece.name) : t("Idle")} · ${duration(piece.seconds)}`,
       css: { ...placed(piece, span), ...(piece.name && { "--colour": colour(piece.name) }) },
     })));
 
 export const hourOf = (time, zone) => time - (time % MINUTE) - (minuteOfDay(clock(time, zone)) % 60) * MINUTE;
 
 // A drag selects whole minutes, and a click the piece under it.
-export function overview(pieces, span, zone, selected, select) {
+export function overview(pieces, span, zoneAt, selected, select) {
   const marker = h(".marker", { hidden: !selected, css: selected ? placed(selected, span) : {} });
-  const strip = h(".strip", ribbon(pieces, span, zone), marker);
+  const strip = h(".strip", ribbon(pieces, span, zoneAt), marker);
   const timeAt = (event) => {
     const box = strip.getBoundingClientRect();
     return span.start + Math.min(1, Math.max(0, (event.clientX - box.left) / box.width)) * (span.end - span.start);
@@ -63,6 +69,10 @@ export function overview(pieces, span, zone, selected, select) {
     first = null;
     select(range && { start: range.start, end: range.end });
   };
-  const hours = Array.from({ length: Math.round((span.end - span.start) / HOUR) }, (_, n) => span.start + n * HOUR);
-  return h(".overview", strip, h(".ticks", hours.map((time) => h("span", clock(time, zone).slice(0, 2)))));
+  const ticks = [];
+  for (let start = span.start, end; start < span.end; start = end) {
+    end = Math.min(span.end, hourOf(start + HOUR, zoneAt(start + HOUR)));
+    ticks.push(h("span", { css: { width: placed({ start, end }, span).width } }, clock(start, zoneAt(end - 1)).slice(0, 2)));
+  }
+  return h(".overview", strip, h(".ticks", ticks));
 }

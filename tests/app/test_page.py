@@ -154,6 +154,29 @@ def test_a_correction_changes_the_hours_totals(page, api, user):
     expect(page.locator(".row.depth0").first).to_contain_text("Billing rewrite40m")
 
 
+def test_times_follow_the_clock_when_it_changes(page, api):
+    spring, trip = datetime(2026, 3, 28, 23, tzinfo=UTC), datetime(2026, 4, 2, 3, tzinfo=UTC)
+    days = [
+        focus(0, 2, base=spring, timezone="Europe/Berlin"),
+        focus(0, 2, base=trip, timezone="Asia/Kathmandu"),
+        focus(240, 242, base=trip, timezone="Asia/Dubai"),
+    ]
+    send(api, [event | {"user": "clocks"} for event in days])
+    visit(page, "day", "user=clocks&day=2026-03-29")
+    page.locator(".row").first.click()
+    for typed, shown in ("4:00", "04:00"), ("24:00", "00:00"), ("1:30", "01:30"):
+        page.get_by_label("To", exact=True).fill(typed)
+        page.keyboard.press("Enter")
+        expect(page.get_by_label("To", exact=True)).to_have_attribute("value", shown)
+
+    page.locator("[type=date]").press_sequentially("0402")
+    page.keyboard.press("Enter")
+    expect(page.locator(".figures small")).to_have_text("08:45–11:02")
+    expect(page.locator(".heading")).to_contain_text("Asia/Kathmandu → Asia/Dubai")
+    expect(page.locator(".ticks span").first).to_have_text("08")
+    expect(page.locator(".ticks span").last).to_have_text("11")
+
+
 def test_a_range_is_forgotten_only_once_agreed(page, api, user):
     span = {"user": user, "start": DAY.isoformat(), "end": (DAY + timedelta(hours=1)).isoformat()}
     (picture,) = api.get("screens", params=span).json()["pictures"]
