@@ -36,7 +36,7 @@ function filled(found, view) {
       panel(t("When"), heatMap(days, found.today)),
       panel(t("Focus and switching"), focusChart(days), note(t("Focused time is in runs of 25 minutes or more on one task. Under each day are its switches.")))),
     h(".column",
-      panel(t("Time by task"), comparison(found.time, before > 0),
+      panel(t("Time by task"), comparison(found.time, before > 0), !active && note(t("All of the observed time was idle.")),
         note(before ? [h("i.key.before"), dayRange(...found.before)] : t("Nothing was observed in {0} to compare with.", dayRange(...found.before)))),
       byHand(found)));
 }

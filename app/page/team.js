@@ -7,7 +7,7 @@ import { added, choice, empty, heading, named, note, panel, stack, totals } from
 import { app, go } from "./state.js";
 
 const taskName = (name) => (name === "Other" ? t("Other") : name);
-const otherLast = (parts) => added(parts).sort((a, b) => (a.name === "Other") - (b.name === "Other"));
+const otherLast = (parts) => added(parts.filter((part) => part.seconds)).sort((a, b) => (a.name === "Other") - (b.name === "Other"));
 const listed = (texts) => h("ul", texts.map((text) => h("li", text)));
 
 export async function team({ day, length = "week" }) {
