@@ -7,7 +7,7 @@ import { button, dialog, fill, h } from "./dom.js";
 import { language, t } from "./format.js";
 import { empty, facts, taskList } from "./parts.js";
 import { period } from "./period.js";
-import { changed, redraw } from "./redraw.js";
+import { changed, holdsUnsent, redraw } from "./redraw.js";
 import { replay } from "./replay.js";
 import { sql } from "./sql.js";
 import { app, go, link, place, user } from "./state.js";
@@ -45,7 +45,7 @@ async function refresh({ unasked } = {}) {
     ]).catch((error) => (view.withoutTeam ? [{}, {}, []] : Promise.reject(error)));
     if (!headerOnly) content = [await view.draw(place()), taskList()];
   } catch (error) {
-    if (!headerOnly) [content, failed] = [failure(error), true];
+    if (!headerOnly && !(unasked && holdsUnsent(main))) [content, failed] = [failure(error), true];
   }
   if (own !== turn) return;
   finished = own;

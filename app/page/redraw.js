@@ -20,6 +20,8 @@ function partsOf(holder) {
 // A form that is being sent starts afresh.
 const unsent = (part) => part.matches("form:not([aria-busy]) :is(input:not([type=checkbox]), textarea, select)") && changed(part);
 
+export const holdsUnsent = (holder) => [...holder.querySelectorAll(PARTS)].some(unsent);
+
 export function redraw(holder, draw, samePlace = true) {
   const focused = document.activeElement;
   const before = [...partsOf(holder)].map(([name, old]) => ({ name, old, top: old.scrollTop, typed: unsent(old) }));

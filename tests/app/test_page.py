@@ -402,10 +402,12 @@ def test_status_pauses_and_resumes_capture(page, up):
 
 def test_the_page_says_when_deskstream_is_away_and_comes_back(page):
     page.route("**/api/stream*", lambda route: route.fulfill(body="event: ready\r\n\r\n"))
-    visit(page, "day")
+    visit(page, "actions")
+    page.get_by_label("Message").fill("Half a mess")
+    page.keyboard.press("Escape")
     page.route("**/api/**", away := lambda route: route.abort())
-    expect(page.locator("main")).to_contain_text("deskstream is not running")
     expect(page.locator("#top .capture")).to_have_count(0)
+    expect(page.get_by_label("Message")).to_have_value("Half a mess")
     page.get_by_role("link", name="SQL").click()
     expect(page.locator("main[data-view=sql]")).to_contain_text("deskstream is not running")
     page.unroute("**/api/**", away)
