@@ -43,6 +43,9 @@ export async function rows(query, more = {}) {
   return text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
 }
 
+// Waits a second at most.
+export const briefly = (promise) => Promise.race([promise, new Promise((resolve) => setTimeout(resolve, 1000))]);
+
 // EventSource cannot send a token.
 export async function follow(user, signal, heard) {
   const response = await call("GET", "stream", { user }, undefined, signal);

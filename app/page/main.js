@@ -1,7 +1,7 @@
 // The frame around the views: signing in, the address, keys, and live updates.
 
 import { actions } from "./actions.js";
-import { SignedOut, follow, get, signIn } from "./api.js";
+import { SignedOut, briefly, follow, get, signIn } from "./api.js";
 import { day } from "./day.js";
 import { button, dialog, fill, h } from "./dom.js";
 import { language, t } from "./format.js";
@@ -38,11 +38,12 @@ async function refresh({ unasked } = {}) {
   try {
     [app.me, capture] = await Promise.all([get("me"), get("capture")]);
     app.capture = capture;
-    [app.directory, app.team, waiting] = await Promise.all([
+    const shared = Promise.all([
       get("directory", { user: user() }),
       get("directory", { user: "@team" }),
       get("actions", { user: user(), status: "open,failed" }),
-    ]).catch((error) => (view.withoutTeam ? [{}, {}, []] : Promise.reject(error)));
+    ]);
+    [app.directory, app.team, waiting] = (await (view.withoutTeam ? briefly(shared.catch(() => {})) : shared)) ?? [{}, {}, []];
     if (!headerOnly) content = [await view.draw(place()), taskList()];
   } catch (error) {
     if (!headerOnly && !(unasked && holdsUnsent(main))) [content, failed] = [failure(error), true];

@@ -1,6 +1,6 @@
 // Whether it records, what it costs, and which devices report.
 
-import { get, post, rows } from "./api.js";
+import { briefly, get, post, rows } from "./api.js";
 import { button, h } from "./dom.js";
 import { count, dayName, moment, t } from "./format.js";
 import { agreed, facts, heading, note, panel, table } from "./parts.js";
@@ -13,15 +13,17 @@ const SPEND = `SELECT toDate(at) AS day, model, countIf(outcome != 'over_budget'
 export const captureWords = (state) =>
   ({ recording: t("Recording"), paused: t("Paused"), stopped: t("Not recording"), unavailable: t("No desktop") })[state];
 
+// A pause must wait neither for the team's server nor for somebody's long query.
 export async function status() {
-  const head = heading(t("Status"), "status");
-  try {
+  const left = h(".column", capture()), right = h(".column");
+  const rest = async () => {
     const [store, devices] = await Promise.all([get("status"), app.me.has_team ? get("devices") : rows(SEEN, { own: true })]);
     const spend = await rows(SPEND, { own: true });
-    return [head, h(".split.even", h(".column", capture(), devicesOf(devices)), h(".column", model(store, spend), pipeline(store)))];
-  } catch (error) { // a pause must not need the team's server
-    return [head, h(".split.even", capture(), h("p.problem", error.message))];
-  }
+    left.append(devicesOf(devices));
+    right.append(model(store, spend), pipeline(store));
+  };
+  await briefly(rest().catch((error) => right.append(h("p.problem", error.message))));
+  return [heading(t("Status"), "status"), h(".split.even", left, right)];
 }
 
 function capture() {

@@ -391,6 +391,7 @@ def test_the_console_reads_and_exports_text_as_text(page):
 
 
 def test_status_pauses_and_resumes_capture(page, up):
+    page.route("**/api/sql*", lambda _: None)  # as behind a long query
     page.keyboard.press(page.get_by_role("link", name="Status").get_attribute("data-shortcut"))
     page.get_by_role("button", name="Pause 15 min").click()
     expect(page.locator("#top .capture")).to_have_text("Paused")
