@@ -1,12 +1,13 @@
 // The frame around the views: signing in, the address, keys, and live updates.
 
 import { actions } from "./actions.js";
-import { SignedOut, follow, get, signIn } from "./api.js";
+import { SignedOut, briefly, follow, get, signIn } from "./api.js";
 import { day } from "./day.js";
 import { button, dialog, fill, h } from "./dom.js";
 import { language, t } from "./format.js";
 import { empty, facts, taskList } from "./parts.js";
 import { period } from "./period.js";
+import { changed, holdsUnsent, redraw } from "./redraw.js";
 import { replay } from "./replay.js";
 import { sql } from "./sql.js";
 import { app, go, link, place, user } from "./state.js";
@@ -23,45 +24,48 @@ const views = () => [
   { name: "tasks", title: t("Tasks"), draw: tasks, live: true },
   { name: "sql", title: "SQL", draw: sql },
   { name: "replay", title: t("Replay"), draw: replay },
-  { name: "status", title: t("Status"), draw: status, live: true },
+  { name: "status", title: t("Status"), draw: status, live: true, withoutTeam: true },
 ];
 const main = document.getElementById("view");
 const top = document.getElementById("top");
 const current = () => views().find((view) => view.name === place().view) ?? views()[0];
-let turn = 0, stale = false, pressed = false, following;
+let turn = 0, finished = 0, stale = false, pressed = false, broken = false, drawnAt, following;
 
-async function refresh() {
-  const own = ++turn, view = current();
-  let content, capture, waiting = [];
+async function refresh({ unasked } = {}) {
+  const own = ++turn, view = current(), headerOnly = unasked && !view.live && !broken;
+  let content, capture, waiting = [], failed = false;
   stale = false;
   try {
     [app.me, capture] = await Promise.all([get("me"), get("capture")]);
     app.capture = capture;
-    [app.directory, app.team, waiting] = await Promise.all([
+    const shared = Promise.all([
       get("directory", { user: user() }),
       get("directory", { user: "@team" }),
       get("actions", { user: user(), status: "open,failed" }),
     ]);
-    content = [await view.draw(place()), taskList()];
+    [app.directory, app.team, waiting] = (await (view.withoutTeam ? briefly(shared.catch(() => {})) : shared)) ?? [{}, {}, []];
+    if (!headerOnly) content = [await view.draw(place()), taskList()];
   } catch (error) {
-    content = failure(error);
+    if (!headerOnly && !(unasked && holdsUnsent(main))) [content, failed] = [failure(error), true];
   }
   if (own !== turn) return;
-  const focused = document.activeElement.closest("[data-key]")?.dataset.key;
+  finished = own;
+  if (unasked && busy()) return void (stale = true);
   document.documentElement.lang = language();
   document.title = `${view.title} · deskstream`;
-  fill(top, bar(view, capture, waiting.length));
-  fill(main, content);
+  redraw(document.body, () => {
+    fill(top, bar(view, capture, waiting.length));
+    if (content) fill(main, content);
+  }, drawnAt === location.hash);
+  [drawnAt, broken] = [location.hash, failed];
   main.dataset.view = view.name;
   top.querySelector("[aria-current]").scrollIntoView({ block: "nearest", inline: "nearest" });
-  if (focused) document.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
 }
 
 function failure(error) {
   if (error instanceof SignedOut)
     return empty(t("This browser is not signed in. In a terminal, run:"), h("code", "deskstream open"));
-  const away = error instanceof TypeError && !app.reached;
-  return empty(away ? t("deskstream is not running. Start it with “deskstream up”.") : error.message, button(t("Try again"), refresh));
+  return empty(error.message, button(t("Try again"), refresh));
 }
 
 function bar(view, capture, waiting) {
@@ -111,10 +115,13 @@ function onKey(event) {
 }
 
 // What a person is in the middle of must not be drawn over.
+function busy() {
+  const writing = typing() && !document.activeElement.matches("select") && changed(document.activeElement);
+  return pressed || writing || !getSelection().isCollapsed || document.querySelector("dialog, [aria-busy], :is(select, input):is(:open)");
+}
+
 function catchUp() {
-  const edited = [...main.querySelectorAll("form input, form textarea")].some((input) => input.value !== input.defaultValue);
-  const busy = pressed || typing() || edited || !getSelection().isCollapsed || document.querySelector("dialog, [aria-busy]");
-  if (stale && current().live && !busy && !document.hidden) refresh();
+  if (stale && finished === turn && !busy() && !document.hidden) refresh({ unasked: true });
 }
 
 async function listen() {
@@ -122,10 +129,10 @@ async function listen() {
   const { signal } = (following = new AbortController());
   for (let missed = false; !document.hidden && !signal.aborted; missed = true) {
     await follow(place().user, signal, (event) => {
-      app.reached = true;
       if (event === "changed" || missed) stale = true;
       catchUp();
-    }).catch(() => (app.reached = false));
+    }).catch(() => {});
+    if (!signal.aborted && !broken) stale = true; // or it would go on saying "Recording"
     await new Promise((resolve) => setTimeout(resolve, 3000));
   }
 }

@@ -7,7 +7,7 @@ import { added, choice, empty, heading, named, note, panel, stack, totals } from
 import { app, go } from "./state.js";
 
 const taskName = (name) => (name === "Other" ? t("Other") : name);
-const otherLast = (parts) => added(parts).sort((a, b) => (a.name === "Other") - (b.name === "Other"));
+const otherLast = (parts) => added(parts.filter((part) => part.seconds)).sort((a, b) => (a.name === "Other") - (b.name === "Other"));
 const listed = (texts) => h("ul", texts.map((text) => h("li", text)));
 
 export async function team({ day, length = "week" }) {
@@ -36,7 +36,7 @@ export async function team({ day, length = "week" }) {
 
 function teammate(person, most) {
   const last = person.last_heard ? t("Last heard {0}.", moment(person.last_heard)) : t("Never heard from.");
-  return h("article.person",
+  return h("article.person", { "data-key": `person ${person.user}` },
     h("header", h("h3", h("bdi", person.user)), person.days.length > 0 && h("b", duration(sum(person.time, (part) => part.seconds)))),
     person.days.length ? [
       stack(person.time, most, taskName),

@@ -154,6 +154,29 @@ def test_a_correction_changes_the_hours_totals(page, api, user):
     expect(page.locator(".row.depth0").first).to_contain_text("Billing rewrite40m")
 
 
+def test_times_follow_the_clock_when_it_changes(page, api):
+    spring, trip = datetime(2026, 3, 28, 23, tzinfo=UTC), datetime(2026, 4, 2, 3, tzinfo=UTC)
+    days = [
+        focus(0, 2, base=spring, timezone="Europe/Berlin"),
+        focus(0, 2, base=trip, timezone="Asia/Kathmandu"),
+        focus(240, 242, base=trip, timezone="Asia/Dubai"),
+    ]
+    send(api, [event | {"user": "clocks"} for event in days])
+    visit(page, "day", "user=clocks&day=2026-03-29")
+    page.locator(".row").first.click()
+    for typed, shown in ("4:00", "04:00"), ("24:00", "00:00"), ("1:30", "01:30"):
+        page.get_by_label("To", exact=True).fill(typed)
+        page.keyboard.press("Enter")
+        expect(page.get_by_label("To", exact=True)).to_have_attribute("value", shown)
+
+    page.locator("[type=date]").press_sequentially("0402")
+    page.keyboard.press("Enter")
+    expect(page.locator(".figures small")).to_have_text("08:45–11:02")
+    expect(page.locator(".heading")).to_contain_text("Asia/Kathmandu → Asia/Dubai")
+    expect(page.locator(".ticks span").first).to_have_text("08")
+    expect(page.locator(".ticks span").last).to_have_text("11")
+
+
 def test_a_range_is_forgotten_only_once_agreed(page, api, user):
     span = {"user": user, "start": DAY.isoformat(), "end": (DAY + timedelta(hours=1)).isoformat()}
     (picture,) = api.get("screens", params=span).json()["pictures"]
@@ -190,6 +213,25 @@ def test_new_time_appears_by_itself_but_not_over_typing(page, api, user):
     expect(active).to_contain_text("1h 30m")
 
 
+def test_a_redraw_keeps_the_focus_and_what_was_typed(page, api):
+    def arrives(text):
+        api.post("actions", json={"text": text, "user": "redraw"})
+
+    arrives("Debrief on the candidate next Tuesday afternoon?")  # it opens, with a checkbox
+    visit(page, "actions", "user=redraw")
+    page.get_by_label("Message").fill("Half a mess")
+    page.get_by_role("button", name="Dismiss").focus()
+    arrives("Dentist on Friday at 9am")
+    expect(page.locator(".card")).to_have_count(2)
+    expect(page.get_by_role("button", name="Dismiss").last).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator(".card")).to_have_count(1)
+    page.get_by_label("Person").focus()
+    arrives("Lunch on Sunday at noon")
+    expect(page.locator(".card")).to_have_count(2)
+    expect(page.get_by_label("Message")).to_have_value("Half a mess")
+
+
 def test_week_and_month_compare_and_lead_to_their_days(page, user):
     visit(page, "week", f"user={user}&{ON}")
     expect(page.locator(".compared li").first).to_have_text("Billing rewrite+30m40m")
@@ -221,6 +263,23 @@ def test_a_confirmed_card_reaches_the_calendar_feed(page):
     assert "DTSTART:20310506T153000Z" in calendar and "DTEND:20310506T163000Z" in calendar
     page.get_by_role("button", name="Handled").click()
     expect(page.locator(".tag")).to_have_text("Done")
+
+
+def test_an_all_day_card_is_moved_whole_and_a_double_click_decides_one(page, api):
+    for text in "Dentist on Sunday at 9am", "Conference all day on Friday":
+        api.post("actions", json={"text": text, "user": "whole"})
+    visit(page, "actions", "user=whole")
+    card = page.locator(".card", has_text="Conference")
+    expect(card.locator("dd")).to_have_text([re.compile(r"^Fri[^:]*$")] * 2 + ["✓"])
+    card.get_by_role("button", name="Edit").click()
+    card.get_by_label("Start").fill("2031-05-06T00:00")
+    expect(card.get_by_label("End")).to_have_value("2031-05-07T00:00")
+    card.get_by_role("button", name="Confirm").click()
+    expect(card).to_have_count(0)
+    assert "DTSTART;VALUE=DATE:20310506" in api.get("calendar?user=whole").text
+
+    page.get_by_role("button", name="Confirm").dispatch_event("click", {"detail": 2})
+    assert page.locator(".card:not([aria-busy])").count() == 1
 
 
 def test_cards_are_decided_by_key_and_by_swipe(browser, up, api):
@@ -300,6 +359,22 @@ def test_a_new_task_reaches_the_past_by_a_replay(page, api, user):
     expect(page.locator("aside .totals")).to_contain_text("Safety20m")
 
 
+def test_a_replay_shows_the_models_share_and_stops_at_a_slow_click(page):
+    spent = {"awaiting_model": 30, "calls": 10, "tokens": 0}
+    run = {"share": 1, "progress": spent, "ended": False, "problem": ""}
+
+    def answer(route):
+        if route.request.method == "DELETE":
+            run.update(ended=True, problem="interrupted")
+        route.fulfill(json=run)
+
+    page.route("**/api/replay/run*", answer)
+    visit(page, "replay")
+    expect(page.locator("progress")).to_have_js_property("value", 0.25)
+    page.get_by_role("button", name="Stop").click(delay=700)
+    expect(page.get_by_role("heading", name="Paused")).to_be_visible()
+
+
 def test_the_console_reads_and_exports_text_as_text(page):
     visit(page, "sql")
     for query, place, shown in (
@@ -316,6 +391,7 @@ def test_the_console_reads_and_exports_text_as_text(page):
 
 
 def test_status_pauses_and_resumes_capture(page, up):
+    page.route("**/api/sql*", lambda _: None)  # as behind a long query
     page.keyboard.press(page.get_by_role("link", name="Status").get_attribute("data-shortcut"))
     page.get_by_role("button", name="Pause 15 min").click()
     expect(page.locator("#top .capture")).to_have_text("Paused")
@@ -323,6 +399,20 @@ def test_status_pauses_and_resumes_capture(page, up):
     assert timedelta(minutes=13) < until - datetime.now(UTC) <= timedelta(minutes=15)
     page.get_by_role("button", name="Resume", exact=True).click()
     eventually(lambda: not (up.home / "capture/paused").exists())
+
+
+def test_the_page_says_when_deskstream_is_away_and_comes_back(page):
+    page.route("**/api/stream*", lambda route: route.fulfill(body="event: ready\r\n\r\n"))
+    visit(page, "actions")
+    page.get_by_label("Message").fill("Half a mess")
+    page.keyboard.press("Escape")
+    page.route("**/api/**", away := lambda route: route.abort())
+    expect(page.locator("#top .capture")).to_have_count(0)
+    expect(page.get_by_label("Message")).to_have_value("Half a mess")
+    page.get_by_role("link", name="SQL").click()
+    expect(page.locator("main[data-view=sql]")).to_contain_text("deskstream is not running")
+    page.unroute("**/api/**", away)
+    expect(page.get_by_label("SQL")).to_be_visible()
 
 
 def test_every_view_fits_a_phone_in_chinese_and_dark(browser, up, user):
