@@ -105,8 +105,11 @@ class Scenes:
             f"<!doctype html><meta charset=utf-8><style>{style}</style>"
             f"<header>{''.join(f'<span>{self._phrase(1)}</span>' for _ in range(6))}</header>"
             f"<nav>{''.join(f'<div>{self._phrase(2)}</div>' for _ in range(14))}</nav>"
-            f"<main>{getattr(self, f'_{kind}')()}</main><footer><span id=typed></span></footer>"
+            f"<main>{self.content(kind)}</main><footer><span id=typed></span></footer>"
         )
+
+    def content(self, kind):
+        return getattr(self, f"_{kind}")()
 
     def _phrase(self, words):
         text = self.sentence()

@@ -126,8 +126,11 @@ class ClickHouse:
             raise Problem("leave FORMAT out of the query, and choose one with --format")
         with nullcontext() if self._url else self._reader_lock, self._errors():
             if login:
-                return self._deputy.raw_query(f"EXECUTE AS `{login}` {statement}", fmt=fmt)
-            return self._reader.raw_query(statement, fmt=fmt)
+                statement = f"EXECUTE AS `{login}` {statement}"
+            answer = (self._deputy if login else self._reader).raw_query(statement, fmt=fmt)
+        if len(answer) > MAX_RESULT_BYTES:  # the engine counts a constant column only once
+            raise Problem(f"the result is over the limit of {MAX_RESULT_BYTES >> 20} MB")
+        return answer
 
     def cancel_reads(self) -> None:
         """The embedded engine cannot close while somebody's query runs."""

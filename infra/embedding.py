@@ -56,7 +56,10 @@ class Embedder:
         folder = model_folder()
         if not is_intact(folder):
             state = "damaged" if is_installed() else "missing"
-            raise Problem(f"the search model in {folder} is {state}; install it afresh")
+            raise Problem(
+                f"the search model in {folder} is {state};"
+                " install it with `deskstream search --setup`"
+            )
 
         # It reports to Microsoft by default, and reads this when it starts.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -92,11 +92,12 @@ class Privacy:
             if event.app == PRIVATE:
                 return False
             event.text = redact(event.text)[: MAX_TEXT if isinstance(event, Shared) else None]
-        for shape in event.shapes if isinstance(event, Screen) else ():
-            # A secret is known by its neighbours, so only what survived in the whole text stays.
-            shape.text, shape.label = (
-                t if t in event.text else "" for t in (shape.text, shape.label)
-            )
+        if isinstance(event, Screen):
+            for shape in event.shapes:
+                # A secret is known by its neighbours, so only what the whole text kept stays.
+                shape.text, shape.label = (
+                    t if t in event.text else "" for t in (shape.text, shape.label)
+                )
         return True
 
     def _window(self, app: str, title: str, url: str = "") -> tuple[str, str, str]:

@@ -55,7 +55,9 @@ def changed_scenes(
             row.cause = _cause(row, ranges[row.user], now, is_new=not before)
             changes.append(row)
             if _is_distinct(row) and not (before and _is_distinct(before)):
-                vectors.append({n: getattr(row, n) for n in _OF_VECTORS} | {"vector": row.global_vector})
+                vectors.append(
+                    {n: getattr(row, n) for n in _OF_VECTORS} | {"vector": row.global_vector}
+                )
     store.insert("frame_vectors", vectors)
     return [*changes, *(_tombstone(row) for row in old.values() if not row.deleted)]
 

@@ -18,7 +18,7 @@ from deskstream.streams.catalogue import app_key, recognise
 from deskstream.streams.keyframes import says_little
 
 HIGH = 0.92
-MIDDLE = 0.62
+MIDDLE = 0.7
 MIDDLE_IF_NAMED = 0.3
 """Where the title names one document. A chat's or a terminal's may stand for many."""
 SAME_REGION = 0.8

@@ -33,6 +33,11 @@ class Replayer:
         threading.Thread(target=self._play, args=(by, plan, self.run), daemon=True).start()
         return self.run
 
+    def stop(self, seconds: float = 0) -> None:
+        self.stopping = bool(self.run and not self.run.problem)
+        if self._turn.acquire(timeout=seconds):
+            self._turn.release()
+
     def _play(self, by: Caller, plan: list[Replay], run: ReplayRun) -> None:
         def watch(share: float, progress: ReplayProgress) -> None:
             if self.stopping:
@@ -98,7 +103,7 @@ async def last_run(state: State) -> ReplayRun | None:
 async def stop_run(state: State) -> None:
     """Pauses it."""
     replayer: Replayer = state.replayer
-    replayer.stopping = bool(replayer.run and not replayer.run.problem)
+    replayer.stop()
 
 
 ROUTES = [plan_replay, estimate_replay, compare_replay, replay_progress]

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from deskstream.app.runners import Agents
     from deskstream.infra.clickhouse import ClickHouse
 
+PAUSE_SECONDS = 5
+
 Ready = Callable[[int], None]
 """Is given the port, once links to the page can be made."""
 
@@ -115,7 +117,12 @@ async def _serve_owner(
     home.announce(port)
     if ready:
         threading.Thread(target=ready, args=[port], daemon=True).start()
-    await serve_http(own_origin_only(app, [LOOPBACK, "localhost"]), listener, stop)
+
+    def end() -> None:
+        app.state.replayer.stop(PAUSE_SECONDS)  # or the next start would go on spending on it
+        stop()
+
+    await serve_http(own_origin_only(app, [LOOPBACK, "localhost"]), listener, end)
 
 
 async def _use_own_threads() -> None:

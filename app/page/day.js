@@ -19,6 +19,7 @@ export async function day(params) {
   const { report } = timeline, date = report.first_day;
   const zones = [...new Set(timeline.windows.map((row) => row.timezone))];
   if (seen.key !== user() + date) seen = { key: user() + date, zoom: seen.zoom ?? 0, toggled: new Set() };
+  if (params.at && seen.at !== params.at) reveal(timeline, (seen.at = params.at));
   return [
     heading(dayName(date, { weekday: "long", day: "numeric", month: "long", year: "numeric" }), "day",
       { earlier: addDays(date, -1), later: addDays(date, 1) },
@@ -37,6 +38,13 @@ function datePicker(value) {
   return h("input", { type: "date", value, min: "2000-01-01", "aria-label": t("Day"), "data-key": "date", onblur: pick,
     onpointerdown: () => (typed = false), onkeydown: (event) => (event.key === "Enter" ? pick(event) : (typed = event.key !== " ")),
     onchange: (event) => typed || pick(event) });
+}
+
+function reveal(timeline, time) {
+  for (let nodes = tree(timeline), node; (node = nodes.find(({ start, end }) => start <= time && time < end)); nodes = node.children) {
+    seen.toggled[node.depth < seen.zoom ? "delete" : "add"](`${node.depth}-${node.start}`);
+    seen.selected = { start: node.start, end: node.end };
+  }
 }
 
 export function nothing(first, { today, latest_day }, view = "day") {

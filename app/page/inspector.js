@@ -60,7 +60,7 @@ export function inspector(range, node, timeline, pieces, select) {
     node?.row && prose(node.row),
     stretches.length > 0 && [h("h3", t("Windows")), windows(stretches)],
     h("h3", t("Screens")),
-    range.end - range.start <= 10 * MINUTE ? screensIn(range, zones.start) : note(t("Select 10 minutes or less to see their text.")));
+    range.end - range.start <= 10 * MINUTE ? screensIn(range, zones.start, timeline) : note(t("Select 10 minutes or less to see their text.")));
 }
 
 function prose(row) {

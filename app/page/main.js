@@ -9,6 +9,7 @@ import { empty, facts, taskList } from "./parts.js";
 import { period } from "./period.js";
 import { changed, holdsUnsent, redraw } from "./redraw.js";
 import { replay } from "./replay.js";
+import { search } from "./search.js";
 import { sql } from "./sql.js";
 import { app, go, link, place, user } from "./state.js";
 import { captureWords, status } from "./status.js";
@@ -20,6 +21,7 @@ const views = () => [
   { name: "week", title: t("Week"), draw: period, live: true },
   { name: "month", title: t("Month"), draw: period, live: true },
   { name: "team", title: t("Team"), draw: team, live: true },
+  { name: "search", title: t("Search"), draw: search },
   { name: "actions", title: t("Actions"), draw: actions, live: true },
   { name: "tasks", title: t("Tasks"), draw: tasks, live: true },
   { name: "sql", title: "SQL", draw: sql },
@@ -89,7 +91,7 @@ function bar(view, capture, waiting) {
 
 function help() {
   const keys = [
-    ["1 – 9", t("Go to a view")], ["[  t  ]", t("Earlier, today, later")], ["j  k", t("Next or previous row")],
+    ["1 – 0", t("Go to a view")], ["[  t  ]", t("Earlier, today, later")], ["j  k", t("Next or previous row")],
     ["Enter", t("Open a row, or confirm a card")], ["Shift Enter", t("Extend the selection")], ["+  -", t("Zoom the day")],
     ["c", t("Copy the stand-up")], ["e  x", t("Edit or dismiss a card")], ["Ctrl Enter", t("Run the query")], ["Esc", t("Close, or leave a field")],
   ];
@@ -146,6 +148,7 @@ async function arrive() {
   listen();
   await refresh();
   scrollTo(0, 0);
+  main.querySelector(".row[aria-current]")?.scrollIntoView({ block: "center" });
 }
 
 app.refresh = refresh;

@@ -2,14 +2,19 @@
 
 import { call, get } from "./api.js";
 import { dialog, fill, h } from "./dom.js";
-import { clock, iso, t } from "./format.js";
+import { clock, iso, language, t } from "./format.js";
 import { note } from "./parts.js";
 import { user } from "./state.js";
 
 const opened = new Set();
+let last = {};
 
-export function screensIn({ start, end }, zone) {
-  const holder = h(".screens");
+// The same range is not fetched again while its summaries stand, so that a redraw does not flicker.
+export function screensIn({ start, end }, zone, timeline) {
+  const own = timeline.windows.filter((row) => Date.parse(row.window_start) < end && start < Date.parse(row.window_end));
+  const key = JSON.stringify([user(), start, end, language(), own.map((row) => row.revision)]);
+  if (last.key === key) return last.holder;
+  const { holder } = (last = { key, holder: h(".screens") });
   get("screens", { user: user(), start: iso(start), end: iso(end) })
     .then(({ screens, pictures }) => {
       const alone = pictures.filter((picture) => !screens.some((screen) => screen.at === picture.at));
@@ -19,7 +24,7 @@ export function screensIn({ start, end }, zone) {
         !all.length && note(t("No text was read here. The screen did not change, the window was private, or only time was recorded.")),
         all.length > 0 && !pictures.length && note(t("No pictures were kept. The setting “keyframes: always” keeps them.")));
     })
-    .catch((error) => fill(holder, note(error.message)));
+    .catch((error) => ((last = {}), fill(holder, note(error.message))));
   return holder;
 }
 

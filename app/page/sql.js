@@ -6,7 +6,7 @@ import { count, t } from "./format.js";
 import { heading, note, panel, table } from "./parts.js";
 
 const MAX_ROWS = 1000;
-const VIEWS = ["activity", "summaries_2min", "summaries_10min", "summaries_1h", "team_time", "actions", "model_calls", "dead_letters"];
+const VIEWS = ["activity", "summaries_2min", "summaries_10min", "summaries_1h", "scenes", "team_time", "actions", "model_calls", "dead_letters"];
 const examples = () => [
   [t("Hours by task"), "SELECT user, category_name, round(sum(seconds) / 3600, 1) AS hours\nFROM activity\nWHERE window_start > now() - INTERVAL 7 DAY\nGROUP BY ALL ORDER BY hours DESC"],
   [t("Top documents"), "SELECT app, subject, round(sum(seconds) / 60) AS minutes\nFROM activity\nWHERE window_start > now() - INTERVAL 7 DAY\nGROUP BY ALL ORDER BY minutes DESC LIMIT 20"],

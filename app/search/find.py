@@ -1,6 +1,6 @@
 """One search: exact words first, and then meaning."""
 
-from collections.abc import Iterator
+import re
 from itertools import chain, zip_longest
 
 from deskstream.app.search.hits import Lead, distinct, lead_to
@@ -14,9 +14,14 @@ from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
 from deskstream.schemas.search import MAX_QUERY, Found, SearchRequest
 
-LEAST_MEANING = 0.3
+LEAST_MEANING = 0.2
+SHARED_WORDS = 0.3
+"""What a passage gains by having all of the query's words, since the model blurs names."""
+LEAST_TAKEN = 60
 PER_HIT = 3
 """Several vectors often belong to one hit."""
+
+_WORDS = re.compile(r"(?=([\u4e00-\u9fff]{2}))|([^\W\u4e00-\u9fff]{3,})")
 
 
 def find(settings: Settings, scope: Scope, request: SearchRequest, patience: float) -> Found:
@@ -49,15 +54,16 @@ def find(settings: Settings, scope: Scope, request: SearchRequest, patience: flo
     return Found(distinct(leads, limit), "on" if caught_up else "catching up")
 
 
-def _by_meaning(scope: Scope, query: str, count: int) -> Iterator[Lead]:
-    found = nearest(
-        scope, "passage_vectors", embedder().embed([query])[0].tolist(), count, ", lines"
-    )
+def _by_meaning(scope: Scope, query: str, count: int) -> list[Lead]:
+    vector, words = embedder().embed([query])[0].tolist(), {*_WORDS.findall(query.lower())}
+    found = nearest(scope, "passage_vectors", vector, max(count, LEAST_TAKEN), ", lines")
     found = [n for n in found if 1 - n.distance >= LEAST_MEANING and scope.holds(n.timestamp)]
-    texts = scope.texts(near.timestamp for near in found)
+    texts, leads = scope.texts(near.timestamp for near in found), []
     for near in found:
         if frame := texts.get(near.id):
             lines = frame.text.split("\n")
-            marks = [lines[number] for number in near.lines]
-            snippet = " ".join(marks) or frame.window_title
-            yield lead_to(frame, "meaning", 1 - near.distance, snippet, marks)
+            snippet = " ".join(marks := [lines[number] for number in near.lines])
+            shared = words.intersection(_WORDS.findall(f"{frame.window_title} {snippet}".lower()))
+            score = 1 - near.distance + SHARED_WORDS * len(shared) / (len(words) or 1)
+            leads.append(lead_to(frame, "meaning", min(1, score), snippet, marks))
+    return sorted(leads, key=lambda lead: -lead.hit.score)

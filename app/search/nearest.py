@@ -19,7 +19,6 @@ class Near(Struct):
     distance: float
     lines: list[int] = []
     bbox: list[int] = []
-    snippet: str = ""
 
 
 def nearest(

@@ -4,9 +4,10 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, NoReturn
 
 from msgspec import Struct
@@ -17,13 +18,14 @@ from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
 from deskstream.schemas.events import Forget
 from deskstream.streams.archive import Archive
+from deskstream.streams.catalogue import recognise
 from deskstream.streams.forgotten import is_app
 
 if TYPE_CHECKING:
     from deskstream.infra.embedding import Embedder
 
-LEAST_BYTES, PASSAGE_BYTES = 16, 110
-MAX_PASSAGES = 30
+LEAST_BYTES, PASSAGE_BYTES = 16, 400
+MAX_PASSAGES = 20
 """Of one frame."""
 FRAMES_AT_ONCE = 200
 SLOW_WRITERS_SECONDS = 60
@@ -31,7 +33,7 @@ SLOW_WRITERS_SECONDS = 60
 REST_SECONDS = 30
 
 _WAITING = f"""
-    SELECT user, timestamp, id, application_name, window_title, analysis, text, new_lines, revision
+    SELECT user, timestamp, id, application_name, window_title, text, new_lines, revision
     FROM stored_scenes
     WHERE revision > {{after:UInt64}} AND revision < {{before:UInt64}} AND notEmpty(new_lines)
     ORDER BY revision LIMIT {FRAMES_AT_ONCE}"""
@@ -46,7 +48,6 @@ class _Frame(Struct):
     id: str
     application_name: str
     window_title: str
-    analysis: str
     text: str
     new_lines: list[int]
     revision: int
@@ -69,19 +70,16 @@ def embedder() -> "Embedder":
     return Embedder()
 
 
-def passages_of(lines: Sequence[str], new: Sequence[int]) -> Iterator[list[int]]:
-    """Runs of neighbouring lines, each about a sentence long."""
-    run: list[int] = []
-    size = 0
-    for number in new:
-        more = len(lines[number].encode())
-        if run and size >= LEAST_BYTES and (number != run[-1] + 1 or size + more > PASSAGE_BYTES):
-            yield run
-            run, size = [], 0
-        run.append(number)
-        size += more
-    if size >= LEAST_BYTES:
-        yield run
+def passages_of(lines: Sequence[str], new: Sequence[int]) -> list[list[int]]:
+    """The new lines in even parts of a short paragraph each. Single lines say too little."""
+    sizes = [len(lines[number].encode()) for number in new]
+    if (total := sum(sizes)) < LEAST_BYTES:
+        return []
+    count = -(-total // PASSAGE_BYTES)
+    parts: dict[int, list[int]] = {}
+    for number, before in zip(new, accumulate(sizes, initial=0), strict=False):
+        parts.setdefault(before * count // total, []).append(number)
+    return [*parts.values()][:MAX_PASSAGES]
 
 
 def catch_up(settings: Settings, store: ClickHouse, seconds: float) -> bool:
@@ -116,13 +114,12 @@ async def keep_embedding(settings: Settings, store: ClickHouse) -> NoReturn:
 
 def _embed(store: ClickHouse, frames: Sequence[_Frame], deadline: float) -> int:
     """Returns the last revision that it got to."""
-    rows = []
+    rows: list[_Passage] = []
     for frame in frames:
         lines = frame.text.split("\n")
-        passages = [*passages_of(lines, frame.new_lines)][:MAX_PASSAGES]
-        texts = [" ".join(lines[n] for n in passage) for passage in passages]
-        if frame.analysis == "fresh" and len(frame.window_title.encode()) >= LEAST_BYTES:
-            passages, texts = [*passages, []], [*texts, frame.window_title]
+        passages = passages_of(lines, frame.new_lines)
+        subject = recognise(frame.application_name, frame.window_title).subject
+        texts = [f"{subject}: " * bool(subject) + " ".join(lines[n] for n in p) for p in passages]
         place = frame.user, frame.timestamp, frame.id, frame.application_name, frame.window_title
         vectors = embedder().embed(texts).astype(float).round(4).tolist()
         rows += (_Passage(*place, *passage) for passage in zip(passages, vectors, strict=True))

@@ -68,7 +68,7 @@ CREATE TABLE IF NOT EXISTS frame_vectors (
 ORDER BY (user, timestamp)
 SETTINGS index_granularity = 128;
 
--- The meaning of each passage of a frame's new text. With no lines, of its title.
+-- The meaning of each passage of a frame's new text.
 CREATE TABLE IF NOT EXISTS passage_vectors (
     user String,
     timestamp DateTime64(3, 'UTC'),

@@ -25,7 +25,14 @@ def up(tmp_path_factory):
     machine = Deskstream(tmp_path_factory.mktemp("api") / "home")
     with machine.running("up"):
         theirs = focus(0, 60, title="their secret", user="other")
-        machine.ingest([focus(0, 70), screen(1, "48 passed in 3.1s"), theirs])
+        machine.ingest(
+            [
+                focus(0, 70),
+                screen(1, "48 passed in 3.1s"),
+                theirs,
+                screen(1, "passed", user="other"),
+            ]
+        )
         yield machine
 
 
@@ -183,6 +190,7 @@ def test_a_real_client_calls_each_tool_as_that_person(api, up):
         ("summaries", {"day": "2026-03-02", "level": "10min", "from_hour": 10}),
         ("sql", {"query": "SELECT DISTINCT user FROM merge('^stored_summaries')"}),
         ("open_actions", {}),
+        ("search", {"query": "passed"}),
         ("sql", {"query": "DROP TABLE events"}),
         ("sql", {"query": "SELECT * FROM numbers(501)"}),
         ("report", {"day": "soon"}),
@@ -197,12 +205,13 @@ def test_a_real_client_calls_each_tool_as_that_person(api, up):
     tools, results = asyncio.run(ask())
     assert {tool.name for tool in tools} == {name for name, _ in calls}
     assert all(tool.annotations.read_only_hint for tool in tools)
-    assert [result.is_error for result in results] == [False] * 5 + [True] * 3
-    day, month, tens, users, cards, *errors = (result.content[0].text for result in results)
+    assert [result.is_error for result in results] == [False] * 6 + [True] * 3
+    day, month, tens, users, cards, found, *errors = (result.content[0].text for result in results)
     assert json.loads(day)["active_seconds"] == json.loads(month)["time"][0]["seconds"] == 4200
     assert [row["window_start"] for row in json.loads(tens)] == ["2026-03-02T10:00:00Z"]
     assert users == '{"user":"me"}\n'
     assert [card["user"] for card in json.loads(cards)] == ["me"]
+    assert [hit["snippet"] for hit in json.loads(found)["hits"]] == ["48 passed in 3.1s"]
     assert all(map(str.__contains__, errors, ("read-only", "500 rows", "not a day")))
 
 

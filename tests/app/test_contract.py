@@ -75,7 +75,7 @@ def test_what_the_pipeline_publishes_is_valid(stages):
     results += stages.deliver([decision])
     results += stages.deliver([{"type": "forget", "at": now, "start": f"{base}", "end": now}])
     stamp(refused := read_batch(b"not JSON", stages.user, LATER, "test"), LATER)
-    results += stages.pipeline.accept(refused) + stages.team_hours
+    results += stages.pipeline.accept(refused) + stages.aside
 
     validators = {topic: validator(topic.removeprefix(PREFIX)) for topic in RESULTS}
     seen = set()

@@ -62,7 +62,8 @@ def test_no_route_gives_one_person_anothers_data(desktops):
         query = {"at": picture["at"], "picture": picture["id"], "start": at, "end": end}
         assert hers.get("frame", params=query).content == b"secret"
         key = eventually(lambda: hers.get("actions").json())[0]["dedup_key"]
-    query |= {"asked": at, "day": f"{HOUR:%F}", "replay": "r", "key": key}
+        (hit,) = eventually(lambda: hers.post("search", json={"query": "secret"}).json()["hits"])
+    query |= {"id": hit["id"], "asked": at, "day": f"{HOUR:%F}", "replay": "r", "key": key}
     own = membership_of(bo)
     direct = httpx.Client(
         base_url=f"{own['api']}/api/",
@@ -76,6 +77,7 @@ def test_no_route_gives_one_person_anothers_data(desktops):
         "actions/confirm": {"user": "ada", "key": key},
         "actions/dismiss": {"user": "ada", "key": key},
         "forget": span,
+        "search": {"user": "ada", "query": "secret"},
         "replay/run": {"user": "ada"},
         "directory": span | {"type": "directory_edit", "action": "add", "entry": {"name": "x"}},
     }
@@ -92,8 +94,11 @@ def test_no_route_gives_one_person_anothers_data(desktops):
                 if route != "stream":
                     answer = client.get(route, params=query | {"topic": "summaries.2min"})
                     assert answer.status_code < 500 and "secret" not in answer.text, path
+            assert client.post("search", json={"query": "secret"}).json()["hits"] == []
             for route, body in writes.items():
-                refused = [403] if client is local or route == "directory" else [404, 405]
+                refused = (
+                    [403] if client is local or route in ("directory", "search") else [404, 405]
+                )
                 assert client.post(route, json=body).status_code in refused, route
         feed = local.get("calendar/path?user=ada").text
         assert local.get(local.base_url.join(feed)).status_code == 403

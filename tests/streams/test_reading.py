@@ -92,7 +92,7 @@ def test_read_gives_the_same_text_however_the_image_was_saved(deskstream):
     assert [result["text"].split("\n") for result in results] == [
         [*LINES, "password: [redacted]"]
     ] * 9
-    assert [region["ocr_text"] for region in results[0]["region_instances"]][:3] == LINES
+    assert "\n".join(r["ocr_text"] for r in results[0]["region_instances"]).split("\n")[:3] == LINES
 
     Image.new("RGB", (1, 1)).save(dot := io.BytesIO(), "png")
     bad = {"cut.png": files[0].read_bytes()[:900], "empty.png": b"", "dot.png": dot.getvalue()}

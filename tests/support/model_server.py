@@ -22,6 +22,7 @@ def valid_reply(request):
             }
         ],
         "achievements": [f"{request['model']} achievements"],
+        "images": [],
         "interaction_mode": "operate",
         "confidence": "high",
     }

@@ -21,7 +21,7 @@ class Stages:
         self.user = uuid.uuid4().hex
         self.pipeline = Pipeline(store, model_expected)
         self.state = {}
-        self.team_hours = []
+        self.aside = []
 
     def deliver(self, events, now=LATER):
         """Returns the results that follow, without the team's copies and the scenes."""
@@ -37,10 +37,10 @@ class Stages:
         pipeline = self.pipeline
         stages = pipeline.close, pipeline.see, pipeline.tidy
         while closed := next(filter(None, (stage(self.state, now) for stage in stages)), None):
-            results += (
-                r for r in closed.results if not isinstance(r, TeamHour | ImageAnalysisResult)
-            )
-            self.team_hours += (row for row in closed.results if isinstance(row, TeamHour))
+            for row in closed.results:
+                (self.aside if isinstance(row, TeamHour | ImageAnalysisResult) else results).append(
+                    row
+                )
             self.state = {u: p for u, p in (self.state | closed.state).items() if p}
         if plans := self.pipeline.plan(self.state, now):
             stamp(plans.events, now)
@@ -48,6 +48,10 @@ class Stages:
             self.state = {u: p for u, p in (self.state | plans.state).items() if p}
             results += self.tick(now)
         return results
+
+    @property
+    def team_hours(self):
+        return [row for row in self.aside if isinstance(row, TeamHour)]
 
     def scenes(self):
         rows = self.pipeline.sink.during(

@@ -39,7 +39,7 @@ def add_layout(screen: Screen, pixels: Pixels, pieces: Sequence[Line]) -> None:
 
 
 def _density(edges: Any, cells: tuple[int, int]) -> bytes:
-    return cv2.resize(edges, cells, interpolation=cv2.INTER_AREA).tobytes()
+    return bytes(cv2.resize(edges, cells, interpolation=cv2.INTER_AREA).data)
 
 
 def _scaled(box: Box, by: int) -> Box:
