@@ -25,6 +25,8 @@ bench: system .venv/dev.stamp
 	$(BIN)/python -m bench.actions
 	$(BIN)/python -m bench.team
 	$(BIN)/python -m bench.views
+	$(BIN)/python -m bench.revisits
+	for part in quality words vectors; do $(BIN)/python -m bench.search $$part; done
 	$(BIN)/python -m bench.reading
 	$(BIN)/python -m bench.capture
 	$(BIN)/python -m bench.redaction

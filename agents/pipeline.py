@@ -150,14 +150,25 @@ class Pipeline:
         taken, left = _next_batch(ready, now)
         if not taken:
             return None
-        from deskstream.agents.scenes.agent import changed_scenes  # NumPy is slow to import
-
-        rows = changed_scenes(self._store, taken, self._markers(), now)
+        rows = self._scenes(taken, now)
         self.sink.write(rows, above=max(state[user].published for user in taken))
         published = self.sink.next_revision()
         return Closed(
             rows, {u: replace(state[u], unseen=left[u], published=published) for u in taken}
         )
+
+    def _scenes(self, ranges: dict[str, list[Range]], now: datetime) -> Sequence[Result]:
+        from deskstream.agents.scenes.agent import changed_scenes  # NumPy is slow to import
+
+        try:
+            return changed_scenes(self._store, ranges, self._markers(), now)
+        except (Problem, OSError, MemoryError):
+            raise
+        except Exception:  # as for summaries, below
+            if len(ranges) == 1:
+                log.exception("Frames of %s could not be analysed; `replay` tries again", *ranges)
+                return []
+        return [row for user, own in ranges.items() for row in self._scenes({user: own}, now)]
 
     def _markers(self) -> Forgotten:
         if self._forgotten is None:

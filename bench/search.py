@@ -144,7 +144,7 @@ def vectors(folder):
     """Each passage is the sum of three real sentences' vectors, as embedding all would be slow."""
     os.environ["DESKSTREAM_MODELS"] = str(installed_models())
     chance = np.random.default_rng(0)
-    known = embedder().embed(random.Random(0).sample(prose(), 3000))
+    known = embedder().embed(prose())
     every = known[chance.integers(len(known), size=(3, PASSAGES))].sum(axis=0)
     every /= np.linalg.norm(every, axis=1, keepdims=True)
     queries = embedder().embed([query["query"] for query in labelled("tune")])

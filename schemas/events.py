@@ -94,7 +94,7 @@ class Idle(Observation, kw_only=True):
     pass
 
 
-class Shape(Struct, array_like=True, gc=False):
+class Shape(Struct, omit_defaults=True, gc=False):
     """A control or a picture, as the desktop saw it."""
 
     type: ShapeType

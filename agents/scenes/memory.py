@@ -22,7 +22,7 @@ KEPT = 12
 
 _CANDIDATES = f"""
     SELECT user, document, timestamp, id,
-        base64Encode(arrayStringConcat(arrayMap(reinterpretAsFixedString, global_vector))) AS vector
+        base64Encode(arrayStringConcat(arrayMap(char, global_vector))) AS vector
     FROM (
         SELECT user, document, timestamp, id, global_vector FROM stored_scenes
         WHERE (user, document) IN {{documents:Array(Tuple(String, String))}}

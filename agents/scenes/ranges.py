@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from deskstream.schemas.events import Event, Interpreted, Screen
+from deskstream.schemas.events import Event, Interpreted, Replay, Screen
 from deskstream.schemas.fields import EPOCH, HOUR, MINUTE, TICK
 from deskstream.streams.windows.grid import floor
 from deskstream.streams.windows.pending import Range
@@ -14,6 +14,8 @@ def ranges_of(events: Iterable[Event]) -> list[Range]:
     for event in events:
         if isinstance(event, Screen):
             minutes.add(floor(event.at, MINUTE))
+        elif isinstance(event, Replay) and not event.ends:
+            ranges.append(Range(event.start, event.end, EPOCH, "replay"))
         elif isinstance(event, Interpreted):  # the frames since then may take its words over
             end = max(event.at + TICK, min(event.arrived, event.at + HOUR))
             ranges.append(Range(event.at, end, EPOCH, "model"))

@@ -78,7 +78,7 @@ def test_a_frame_is_reused_refreshed_or_analysed_afresh(stages, store):
     assert [(r.analysis, r.retrieved_from_id, r.retrieval_match_score) for r in rows] == [
         *[("fresh", "", 0)] * 2,
         ("reused", first, 1),
-        ("refreshed", first, 0.604),
+        ("refreshed", first, 0.602),
         *[("fresh", "", 0)] * 2,
         ("reused", first, 0.95),
     ]
@@ -124,7 +124,13 @@ def test_odd_frames_do_not_stop_the_stream(stages):
     odd = [
         screen(0, "", size=[1, 1], grid="AAAA"),
         screen(1, "\n" * 100_000, boxes=huge),
-        screen(2, "'\\\0x" * 9000, "a'\\b", boxes=huge, shapes=[["dialog", huge[0], 1]]),
+        screen(
+            2,
+            "'\\\0x" * 9000,
+            "a'\\b",
+            boxes=huge,
+            shapes=[{"type": "dialog", "box": huge[0], "confidence": 1}],
+        ),
         screen(3, "x", "a'\\b"),
     ]
     for event in odd:

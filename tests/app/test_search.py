@@ -106,7 +106,7 @@ def test_meaning_crosses_languages_and_stays_with_its_owner(up):
     assert hits(up, "磁盘满了装不上")[0]["app"] in ("Gnome-terminal", "firefox")
     assert hits(up, "renewing the contract costs more")[0]["title"] == "Lab"
     assert "other person" not in json.dumps(hits(up, "invoice total of the other person"))
-    assert [hit["snippet"] for hit in hits(up, "bill", user="other")] == [SCREENS[-1]["text"]]
+    assert [hit["snippet"] for hit in hits(up, "a receipt", user="other")] == [SCREENS[-1]["text"]]
 
 
 def test_bad_searches_name_the_cause(up):

@@ -18,15 +18,15 @@ dialog { padding: 20px; width: 340px; border: 1px solid #888 } table { border-co
 </style>"""
 SIGN_IN = """<h2>Welcome back</h2>Email address<br><input value="ada@example.com"><br>
 Password<br><input type=password><br><button>Sign in</button><button>Cancel</button>"""
-ORDER = (
-    """<h2>收货信息</h2>姓名：<input><br>城市：<input value="长沙"><br><button>提交订单</button>"""
-)
+ORDER = """<h2>收货信息</h2>姓名：<input><br>
+城市：<input value="长沙"><br><button>提交订单</button>"""
 TABLE = "<table>" + "<tr><td>Widget<td>Blue<td>Shipped today" * 9 + "</table>"
 ARTICLE = "".join(
     f"<p>Paragraph {n} explains how tides follow the moon's pull.</p>" for n in range(12)
 )
 ERROR = """<dialog id=box><b>Could not save the file</b><p>The disk is full.</p>
-<button>Try again</button></dialog><script>box.showModal(), document.activeElement.blur()</script>"""
+<button>Try again</button></dialog>
+<script>box.showModal(), document.activeElement.blur()</script>"""
 
 
 def shot(browser, html, dark=False, scale=1, **options):
