@@ -5,5 +5,5 @@ RUN pip install --no-cache-dir --constraint /src/constraints.txt /src && rm -r /
     && useradd --uid 1000 deskstream && install -d -o deskstream -m 700 /data
 
 USER deskstream
-ENV DESKSTREAM_HOME=/data
+ENV DESKSTREAM_HOME=/data DESKSTREAM_MODELS=/data/models
 ENTRYPOINT ["deskstream"]
