@@ -144,7 +144,9 @@ class Eraser:
         own = {"user": marker.user}
         ids = [*self._store.documents(int, stale, own), *self._apply_to_single_events(marker)]
         by_id = "id IN {ids:Array(UInt64)}"
-        events = f"{by_id} OR type IN ('focus', 'idle', 'screen', 'shared') AND {shown}"
+        events = (
+            f"{by_id} OR type IN ('focus', 'idle', 'screen', 'shared', 'delegated') AND {shown}"
+        )
         plan_events = [event.id for event in self._plan_events(marker)]
         conditions: dict[str, tuple[str, dict[str, Any]]] = {
             "events": (events, {**apps, "ids": ids}),

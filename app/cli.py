@@ -18,6 +18,7 @@ from deskstream.app.commands import (
     capturing,
     contract,
     corrections,
+    delegate,
     forget,
     joining,
     operating,
@@ -40,6 +41,8 @@ cli.add_typer(replay.commands)
 cli.add_typer(plan.commands)
 cli.add_typer(search.commands)
 cli.add_typer(actions.commands, name="actions")
+cli.add_typer(delegate.commands)
+cli.add_typer(delegate.of_tasks, name="delegated")
 cli.add_typer(tasks.commands, name="tasks")
 for module in capturing, autostart, read, forget, backups, joining, teams, operating, contract:
     cli.add_typer(module.commands)

@@ -1,7 +1,7 @@
 """Text that a person hands to the action planner, and what may leave their desktop."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from deskstream.agents.actions.cards import locale_of
 from deskstream.agents.actions.matching import alike, same_affair
@@ -36,13 +36,16 @@ def as_chosen(settings: Settings, events: Iterable[Event]) -> list[Event]:
 
 
 def share_text(
-    operations: "Client | Operations", settings: Settings, request: ShareRequest
+    operations: "Client | Operations",
+    settings: Settings,
+    request: ShareRequest,
+    via: Literal["share", "delegate"] = "share",
 ) -> list[Card]:
     """Returns the cards of its messages, new or not, as far as they are known by now."""
     if sends(settings) == "time":
         raise Problem("you chose that no text leaves this desktop; see `deskstream sharing`")
     user, zone = request.user or settings.user, request.timezone or settings.zone()
-    event = Shared(user=user, at=utc_now(), timezone=zone, text=within_limit(request.text))
+    event = Shared(user=user, at=utc_now(), timezone=zone, text=within_limit(request.text), via=via)
     Privacy().clean(event)
     operations.submit(settings.user, [checked(event)])
     operations.settle(settings.user)

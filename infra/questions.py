@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import xxhash
 
-from deskstream.schemas.fields import Outcome
+from deskstream.schemas.events import Call
+from deskstream.schemas.fields import Outcome, utc_now
 
 SCHEMA_AND_REPLY_TOKENS = 250
 IMAGE_TOKENS = 85
@@ -58,3 +59,16 @@ class Answer:
     completion_tokens: int = 0
     retry_after: int = 0
     saw_images: bool = False
+
+    def as_call(self, about: Subject, model: str, replay: str = "") -> Call:
+        return Call(
+            user=about.user,
+            at=utc_now(),
+            purpose=about.purpose,
+            model=model,
+            outcome=self.outcome,
+            prompt_tokens=self.prompt_tokens,
+            completion_tokens=self.completion_tokens,
+            detail=self.detail,
+            replay=replay,
+        )

@@ -29,8 +29,12 @@ T = TypeVar("T")
 def read_yaml(path: Path, into: type[T]) -> T:
     if path.stat().st_size > MAX_BYTES:
         raise Problem(f"{path}: over the limit of {MAX_BYTES:,} bytes; make it shorter")
+    return parse_yaml(path.read_bytes(), path, into)
+
+
+def parse_yaml(content: bytes | str, path: Path, into: type[T]) -> T:
     try:
-        root = yaml.compose(path.read_bytes(), yaml.SafeLoader)
+        root = yaml.compose(content, yaml.SafeLoader)
         fields = _Reader(path).value(root, inspect.type_info(into)) if root else {}
         return msgspec.convert(fields, into, strict=False)
     except yaml.MarkedYAMLError as error:
@@ -91,7 +95,7 @@ class _Reader:
             if name == "exclude":
                 fields[name] = self._exclusions(value)
             else:
-                fields[name] = self.value(value, known[name], split=name != "aliases")
+                fields[name] = self.value(value, known[name], split=name not in ("aliases", "read"))
         return fields
 
     def _exclusions(self, node: yaml.Node, kind: str = "") -> list[str]:

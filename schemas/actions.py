@@ -36,7 +36,7 @@ def read_flags(slots: Slots) -> None:
 
 class Source(Struct, kw_only=True):
     type: str = "share"
-    """screen, scene, share, notification or summary."""
+    """screen, scene, share, delegate, notification or summary."""
     app_package: str = ""
     source_id: str = ""
     title: str = ""

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from deskstream.schemas.actions import MAX_ACTIONS, MAX_TEXT, Offer, Slots, Source
+from deskstream.schemas.delegation import Status
 from deskstream.schemas.directory import Directory, Entry
 from deskstream.schemas.fields import (
     EPOCH,
@@ -247,13 +248,24 @@ class Interpreted(Momentary, kw_only=True):
 
 
 class Shared(Momentary, kw_only=True):
-    """Text that the person handed to the action planner, or a notification."""
+    """Text that the person handed to the action planner, a notification, or a task's proposal."""
 
     timezone: str
     text: Annotated[str, Meta(max_length=MAX_TEXT)]
-    via: Literal["share", "notification"] = "share"
+    via: Literal["share", "notification", "delegate"] = "share"
     app: Title = ""
     title: Title = ""
+
+
+class Delegated(Momentary, kw_only=True):
+    """How far a delegated task has got. Its text stays on the desktop."""
+
+    name: Name
+    status: Status
+    progress: int
+    steps: int
+    tokens: int
+    open_questions: int
 
 
 class PlanEvent(Momentary, kw_only=True):
@@ -384,6 +396,7 @@ Event = (
     | Description
     | Interpreted
     | Shared
+    | Delegated
     | Planned
     | Decision
     | Executed

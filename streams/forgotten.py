@@ -13,6 +13,7 @@ from deskstream.infra.settings import Settings
 from deskstream.schemas.actions import Source
 from deskstream.schemas.events import (
     CardEvent,
+    Delegated,
     Description,
     DirectoryEdit,
     Event,
@@ -90,6 +91,8 @@ def _is_forgotten(event: Event, marker: Forget) -> bool:
         return False
     if isinstance(event, Screen | Frame | Shared):
         return marker.start <= event.at < marker.end and is_app(event.app, marker)
+    if isinstance(event, Delegated):
+        return marker.start <= event.at < marker.end and not marker.app
     if isinstance(event, Interpreted):
         own = Shown(event.at, event.at + TICK, (event.app,))
         return _covers(marker, own) or (

@@ -11,6 +11,7 @@ from deskstream.schemas.actions import MAX_TEXT
 from deskstream.schemas.events import (
     MAX_TITLE,
     Call,
+    Delegated,
     Description,
     DirectoryEdit,
     Event,
@@ -32,7 +33,7 @@ _BROWSER = re.compile(
 )
 _DEFAULT_URLS = [Address.of(url) for url in private_defaults.ADDRESSES.split()]
 _HELD_BACK: dict[Sends, tuple[type, ...]] = {
-    "time": (Screen, Shared, Frame, PlanEvent, Description, Interpreted, Call),
+    "time": (Screen, Shared, Frame, PlanEvent, Description, Interpreted, Call, Delegated),
     "text": (Frame,),
     "images": (),
 }

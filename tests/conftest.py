@@ -19,7 +19,7 @@ settings.register_profile("long", quick, max_examples=300, derandomize=False)
 settings.load_profile("quick")
 
 SLOWEST = ("model", "capture", "forget", "runners", "replay", "team", "team_security", "faults")
-SLOWEST += ("page", "page_team", "search")
+SLOWEST += ("page", "page_team", "search", "delegation", "navigator")
 
 
 def pytest_collection_modifyitems(items):

@@ -33,7 +33,8 @@ def test_the_wheel_holds_every_file_and_needs_no_extras(tmp_path):
         f"for top in {FOLDERS}:\n"
         "    package = pkgutil.resolve_name(f'deskstream.{top}')\n"
         "    for found in pkgutil.walk_packages(package.__path__, f'deskstream.{top}.'):\n"
-        "        __import__(found.name)"
+        "        '.browser.' in found.name or __import__(found.name)\n"
+        "assert not __import__('importlib.util').util.find_spec('playwright')"
     )
     subprocess.run([venv / "bin/python", "-c", every_module], check=True, cwd=tmp_path)
     shutil.rmtree(venv)

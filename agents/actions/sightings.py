@@ -119,7 +119,7 @@ def of_screen(sighting: Sighting) -> Iterator[Seen]:
 
 def of_shared(event: Shared) -> Iterator[Seen]:
     # Anything can send a notification, such as a build or a news site.
-    talk = event.via == "share" or recognise(event.app, event.title).kind in _TALK
+    talk = event.via != "notification" or recognise(event.app, event.title).kind in _TALK
     return _messages(event, event.via, event.title[:100], event.text, strict=not talk)
 
 

@@ -17,7 +17,7 @@ from deskstream.infra.questions import Answer, Question, Subject, model_server
 from deskstream.infra.settings import Settings
 from deskstream.schemas.directory import Directory
 from deskstream.schemas.events import Call, Choices, Shown
-from deskstream.schemas.fields import HOUR, LENGTH, LEVELS, utc_now
+from deskstream.schemas.fields import HOUR, LENGTH, LEVELS
 from deskstream.schemas.results import SUMMARY_TYPES, ImageAnalysisResult, Summary, Summary2min
 from deskstream.streams.archive import Archive
 from deskstream.streams.forgotten import ECHO
@@ -96,17 +96,7 @@ class Asker:
         else:
             fix = "restart it with yours, or stop it and replay again"
             answer = Answer("denied", f"the running deskstream has another OPENAI_BASE_URL; {fix}")
-        return answer, Call(
-            user=about.user,
-            at=utc_now(),
-            purpose=about.purpose,
-            model=model,
-            outcome=answer.outcome,
-            prompt_tokens=answer.prompt_tokens,
-            completion_tokens=answer.completion_tokens,
-            detail=answer.detail,
-            replay=replay,
-        )
+        return answer, answer.as_call(about, model, replay)
 
     async def close(self) -> None:
         for model in self._models.values():

@@ -15,6 +15,8 @@ from deskstream.schemas.events import Forget
 UNDER_WAY_SECONDS = 600
 """A call that began before a person forgot can be logged this long after."""
 DAY = timedelta(days=1)
+DELEGATED = "delegate"
+"""The purpose of a delegated task's calls, whose prompts can quote any day."""
 
 
 def log_prompt(
@@ -41,8 +43,9 @@ def sweep(folder: Path, markers: Iterable[Forget], keep_days: int) -> None:
     for marker in markers:
         # A day on either side holds every zone, and the prompts that recall the period.
         first, last = str((marker.start - DAY).date()), str((marker.end + DAY).date())
-        for name in (name for name in days if first <= name <= last):
-            for file in (folder / name).glob(f"*/??-??-{_file_name(marker.user)}"):
+        for name in days:
+            purposes = "*" if first <= name <= last else DELEGATED
+            for file in (folder / name).glob(f"{purposes}/??-??-{_file_name(marker.user)}"):
                 with contextlib.suppress(FileNotFoundError):
                     if file.stat().st_mtime < marker.at.timestamp() + UNDER_WAY_SECONDS:
                         file.unlink()

@@ -17,7 +17,17 @@ from litestar.openapi.spec import Components, SecurityScheme
 from litestar.params import Parameter
 from litestar.types import ControllerRouterHandler
 
-from deskstream.app.api import actions, desktop, log, replay, search, stream, team, views
+from deskstream.app.api import (
+    actions,
+    delegation,
+    desktop,
+    log,
+    replay,
+    search,
+    stream,
+    team,
+    views,
+)
 from deskstream.app.api.callers import Caller, Callers, Owner, Teammates, Turns
 from deskstream.infra.errors import Forbidden, Problem, TooMuch, Unavailable
 from deskstream.infra.team import Membership
@@ -36,7 +46,9 @@ PAGE_TYPES = {
 ROUTES = [
     route for part in (views, search, log, stream, actions, team, replay) for route in part.ROUTES
 ]
-LOCAL_ROUTES = [route for part in (search, actions, replay, desktop) for route in part.LOCAL_ROUTES]
+LOCAL_ROUTES = [
+    route for part in (search, actions, replay, desktop, delegation) for route in part.LOCAL_ROUTES
+]
 """These act on the machine that serves them."""
 
 

@@ -1,6 +1,7 @@
 // The inbox. Nothing runs until a card is confirmed: by key, click or swipe.
 
 import { call, get, post } from "./api.js";
+import { delegateButton } from "./delegated.js";
 import { acting, button, field, form, h, keyed, toast } from "./dom.js";
 import { addDays, dayName, iso, language, moment, t } from "./format.js";
 import { choice, empty, facts, heading, marked, note, panel } from "./parts.js";
@@ -77,7 +78,8 @@ function cardOf(card, waiting) {
     open ? h(".slots", names.map((name) => slotInput(card, name, doubtful(name), kind?.required.includes(name)))) :
       facts(...names.slice(1).map((name) => [slotName(name), card.slots[name] && h("span", { class: doubtful(name) && "doubtful" }, slotText(card, name))])),
     card.detail && note(card.detail),
-    waiting && h(".buttons", h("button.primary", t("Confirm")), !open && button(t("Edit"), edit), dismiss));
+    waiting && h(".buttons", h("button.primary", t("Confirm")), !open && button(t("Edit"), edit), dismiss,
+      card.type === "ADD_TODO" && delegateButton([card.slots.title, card.slots.notes].filter(Boolean).join("\n"))));
   Object.assign(keyed(key, element), { tabIndex: 0, ariaLabel: card.title });
   if (!waiting) return element;
   element.onkeydown = (event) => {

@@ -3,6 +3,7 @@
 import { actions } from "./actions.js";
 import { SignedOut, briefly, follow, get, signIn } from "./api.js";
 import { day } from "./day.js";
+import { delegated } from "./delegated.js";
 import { button, dialog, fill, h } from "./dom.js";
 import { language, t } from "./format.js";
 import { empty, facts, taskList } from "./parts.js";
@@ -24,6 +25,7 @@ const views = () => [
   { name: "search", title: t("Search"), draw: search },
   { name: "actions", title: t("Actions"), draw: actions, live: true },
   { name: "tasks", title: t("Tasks"), draw: tasks, live: true },
+  { name: "delegated", title: t("Delegated"), draw: delegated, live: true, withoutTeam: true },
   { name: "sql", title: "SQL", draw: sql },
   { name: "replay", title: t("Replay"), draw: replay },
   { name: "status", title: t("Status"), draw: status, live: true, withoutTeam: true },
@@ -77,7 +79,7 @@ function bar(view, capture, waiting) {
   return [
     h("a.brand", { href: link("day") }, h("img", { src: "/page/icon.svg", alt: "" }), "deskstream"),
     h("nav.tabs", views().map(({ name, title }, number) =>
-      h("a", { href: link(name), "aria-current": name === view.name && "page", "data-shortcut": (number + 1) % 10, "data-key": name },
+      h("a", { href: link(name), "aria-current": name === view.name && "page", "data-shortcut": "1234567890s"[number], "data-key": name },
         title, name === "actions" && waiting > 0 && h("b.badge", String(waiting))))),
     h(".tools",
       capture && h("a.capture", { href: link("status"), class: capture.capture.state }, captureWords(capture.capture.state)),
@@ -91,7 +93,7 @@ function bar(view, capture, waiting) {
 
 function help() {
   const keys = [
-    ["1 – 0", t("Go to a view")], ["[  t  ]", t("Earlier, today, later")], ["j  k", t("Next or previous row")],
+    ["1 – 0  s", t("Go to a view")], ["[  t  ]", t("Earlier, today, later")], ["j  k", t("Next or previous row")],
     ["Enter", t("Open a row, or confirm a card")], ["Shift Enter", t("Extend the selection")], ["+  -", t("Zoom the day")],
     ["c", t("Copy the stand-up")], ["e  x", t("Edit or dismiss a card")], ["Ctrl Enter", t("Run the query")], ["Esc", t("Close, or leave a field")],
   ];
@@ -152,6 +154,7 @@ async function arrive() {
 }
 
 app.refresh = refresh;
+app.outdated = () => (stale = true);
 applyTheme();
 addEventListener("hashchange", arrive);
 addEventListener("keydown", onKey);

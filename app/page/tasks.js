@@ -1,6 +1,7 @@
 // The task directory, a model's suggestions, and the time that is on no task.
 
 import { append, get, post } from "./api.js";
+import { delegateButton } from "./delegated.js";
 import { acting, button, dialog, field, form, h, keyed, toast } from "./dom.js";
 import { category, duration, t } from "./format.js";
 import { agreed, heading, named, note, panel, taskInput } from "./parts.js";
@@ -82,7 +83,8 @@ function editor(entry, parent) {
       field(t("Words in the app, title or address"), h("input", { name: "match", value: match })),
       field(t("Description"), h("textarea", { name: "description", rows: 2, maxlength: 2000 }, entry.description)),
       field(t("Due"), h("input", { name: "due", maxlength: 40, value: entry.due })),
-      h(".buttons", h("button.primary", t("Save")), button(t("Cancel"), () => box.close()), button(t("Remove"), remove, ".danger"))),
+      h(".buttons", h("button.primary", t("Save")), button(t("Cancel"), () => box.close()), button(t("Remove"), remove, ".danger"),
+        h("span", { onclick: () => box.close() }, delegateButton([entry.name, entry.description].filter(Boolean).join("\n"))))),
     merger(entry, parent, () => box.close())));
 }
 

@@ -20,7 +20,19 @@ from tests.support.events import TASKS, focus, idle, screen
 DAY = datetime.now(UTC).replace(hour=9, minute=0, second=0, microsecond=0) - timedelta(days=2)
 ON = f"day={DAY:%F}"
 HOSTILE = "<img src=x onerror=alert(1)> =cmd() [a](http://x) __proto__"
-VIEWS = ("day", "week", "month", "team", "search", "actions", "tasks", "sql", "replay", "status")
+VIEWS = (
+    "day",
+    "week",
+    "month",
+    "team",
+    "search",
+    "actions",
+    "tasks",
+    "delegated",
+    "sql",
+    "replay",
+    "status",
+)
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 
 

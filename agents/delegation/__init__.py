@@ -1,0 +1,1 @@
+"""Delegated tasks: an agent that works in steps, on the person's own machine."""

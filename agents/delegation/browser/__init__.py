@@ -1,0 +1,1 @@
+"""The navigator, and the guards around its browser."""
