@@ -8,7 +8,8 @@ from deskstream.app.search.looks import by_frame, by_region
 from deskstream.app.search.nearest import nearest
 from deskstream.app.search.passages import catch_up, embedder
 from deskstream.app.search.scope import Scope
-from deskstream.app.search.words import TOGETHER, by_words, terms_of
+from deskstream.app.search.terms import has_phrase, terms_of
+from deskstream.app.search.words import TOGETHER, by_words
 from deskstream.infra.embedding import is_installed
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
@@ -42,7 +43,7 @@ def find(settings: Settings, scope: Scope, request: SearchRequest, patience: flo
     if len(query) > MAX_QUERY:
         raise Problem(f"the query is over the limit of {MAX_QUERY} characters")
     exact = by_words(scope, terms_of(query), limit) if request.mode != "meaning" else []
-    if request.mode == "words" or '"' in query:
+    if request.mode == "words" or (request.mode == "both" and has_phrase(query)):
         return Found(distinct(exact, limit))
     if not is_installed():
         return Found(distinct(exact, limit), "no model")

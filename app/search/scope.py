@@ -28,7 +28,7 @@ _MINUTES = f"""intDiv(toUnixTimestamp64Milli(timestamp), 60000) IN (
     SELECT arrayJoin(range(intDiv(spent_from, 60000), intDiv(spent_to, 60000) + 1))
     FROM ({_ON_TASK}))"""
 _TEXTS = """
-    SELECT id, timestamp, timezone, application_name, window_title, document, text
+    SELECT id, timestamp, timezone, application_name, window_title, url, document, text
     FROM stored_scenes WHERE user = {user:String} AND NOT deleted
         AND timestamp IN (
             SELECT fromUnixTimestamp64Milli(arrayJoin({times:Array(Int64)}), 'UTC'))"""
@@ -40,6 +40,7 @@ class Text(Struct):
     timezone: str
     application_name: str
     window_title: str
+    url: str
     document: str
     text: str
 

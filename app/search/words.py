@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from deskstream.app.search.hits import SAME_VISIT, Lead, lead_to
 from deskstream.app.search.scope import Scope, Text
+from deskstream.app.search.terms import HAN, UNSPACED, as_shown, folded
 from deskstream.infra.errors import Problem
 
 MAX_TERMS = 20
@@ -20,27 +21,23 @@ MAX_SCANNED = 20_000
 TOGETHER = 0.6
 """The least score of a hit whose terms are on one line."""
 
-_ALL = "lowerUTF8(concat(window_title, ' ', url, ' ', text))"
+_ALL = (
+    "replaceAll(normalizeUTF8NFC(replaceRegexpAll(normalizeUTF8NFKD(normalizeUTF8NFKCCasefold("
+    r"concat(window_title, ' ', url, ' ', text))), '[\\x{300}-\\x{36f}]', '')), '’', '\'')"
+)
+"""As `folded` does it."""
 _WORDS = f"translate({_ALL}, '_.:,;''', '      ')"
-_PAIRS = r"replaceRegexpAll(concat(window_title, text), '[^\\p{Han}]+', '')"
-_HAN = "\u4e00-\u9fff"
-_TERM = re.compile(r'["“]([^"“”]+)["”]|([^\s"“”，。、？！]+)')
-_SURE_BY_INDEX = re.compile(rf"[a-z0-9]+|[{_HAN}]{{1,2}}")
+_PAIRS = (
+    r"replaceRegexpAll(replaceAll(replaceAll(concat(window_title, '|', url, '|', text),"
+    r" '\n', ''), ' ', ''), '[^\\p{Han}]+', ' ')"
+)
+_SURE_BY_INDEX = re.compile(rf"[a-z0-9]+|[{HAN}]{{1,2}}")
 
 
 class _Frame(Struct, gc=False):
     timestamp: datetime
     id: str
     document: str
-
-
-def terms_of(query: str) -> list[str]:
-    """Quotes hold a phrase together. A comma or full stop after a word is not part of it."""
-    found = (
-        " ".join(phrase.split()) or word.rstrip(",.?!") or word
-        for phrase, word in _TERM.findall(query)
-    )
-    return [*dict.fromkeys(filter(None, (term.lower() for term in found)))]
 
 
 def by_words(scope: Scope, terms: Sequence[str], limit: int) -> list[Lead]:
@@ -58,16 +55,20 @@ def by_words(scope: Scope, terms: Sequence[str], limit: int) -> list[Lead]:
             f" WHERE {scope.where} ORDER BY timestamp DESC LIMIT {MAX_SCANNED})"
         )
         frames = _frames(scope, [f"timestamp >= ({oldest})", *checks], values)
-    visits = _visits([frame for frame in frames if scope.holds(frame.timestamp)])[: 2 * limit]
-    texts = scope.texts(first.timestamp for first, _ in visits)
-    leads = [_lead(texts[first.id], until, terms) for first, until in visits if first.id in texts]
+    visits = _visits([frame for frame in frames if scope.holds(frame.timestamp)])
+    leads: list[Lead] = []
+    # Visits to one line become one hit, so the newest few may not be enough.
+    for some in visits[: 2 * limit], visits[2 * limit :]:
+        if len({(lead.document, lead.hit.snippet) for lead in leads}) < limit:
+            texts = scope.texts(first.timestamp for first, _ in some)
+            leads += (_lead(texts[f.id], until, terms) for f, until in some if f.id in texts)
     return sorted(leads, key=lambda lead: -lead.hit.score)
 
 
 def _indexed(terms: Sequence[str], values: dict[str, Any]) -> Iterator[str]:
-    runs = re.findall(rf"[{_HAN}]{{2,}}", text := " ".join(terms))
+    runs = re.findall(rf"[{HAN}]{{2,}}", text := " ".join(terms))
     values["pairs"] = [run[n : n + 2] for run in runs for n in range(len(run) - 1)][:60]
-    rest = re.sub(rf"[{_HAN}]{{2,}}", " ", text)
+    rest = re.sub(rf"[{HAN}]{{2,}}", " ", text)
     values["words"] = re.findall(r"[a-z0-9]+|[^\W\x00-\x7f]", rest)[:60]
     if values["pairs"]:
         yield f"hasAllTokens({_PAIRS}, {{pairs:Array(String)}})"
@@ -77,7 +78,7 @@ def _indexed(terms: Sequence[str], values: dict[str, Any]) -> Iterator[str]:
 
 def _check(term: str, parameter: str) -> str:
     """A line may wrap inside a phrase, and OCR puts spaces into Chinese."""
-    if " " not in term and not re.search(f"[{_HAN}]", term):
+    if " " not in term and not re.search(f"[{UNSPACED}]", term):
         return f"position({_ALL}, {parameter})"
     squeezed = f"replaceAll(replaceAll({_ALL}, '\\n', ''), ' ', '')"
     return f"position({squeezed}, replaceAll({parameter}, ' ', ''))"
@@ -106,15 +107,20 @@ def _visits(frames: Sequence[_Frame]) -> list[tuple[_Frame, datetime]]:
 
 
 def _lead(frame: Text, until: datetime, terms: Sequence[str]) -> Lead:
-    def score(line: str) -> float:
-        lower = line.lower()
-        share = sum(term in lower or term in lower.replace(" ", "") for term in terms) / len(terms)
-        return 1.0 if " ".join(terms) in lower else 0.8 if share == 1 else 0.5 * share
+    phrase = " ".join(terms)
 
-    lines = [*frame.text.split("\n"), frame.window_title]
+    def score(line: str) -> float:
+        plain = line.lower() if line.isascii() else folded(line)
+        share = sum(term in plain or term in plain.replace(" ", "") for term in terms) / len(terms)
+        return 1.0 if phrase in plain else 0.8 if share == 1 else 0.5 * share
+
+    lines = [*frame.text.split("\n"), frame.window_title, frame.url]
     best = max(lines, key=score)
     if not score(best):
         best = max(map(" ".join, pairwise(lines)), key=score)
-    lead = lead_to(frame, "words", score(best), best, [*terms])
+    # Marked one by one, short words such as "is" would light up every line.
+    wanted, whole = [phrase] if score(best) == 1 else terms, "\n".join(lines)
+    marks = [mark for term in wanted for text in (best, whole) for mark in as_shown(term, text)]
+    lead = lead_to(frame, "words", score(best), best, [*dict.fromkeys(marks)])
     lead.hit.until = until
     return lead

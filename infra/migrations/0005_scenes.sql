@@ -39,9 +39,12 @@ CREATE TABLE IF NOT EXISTS stored_scenes (
     brings_news Bool MATERIALIZED NOT deleted
         AND (analysis != 'reused' OR interpreted_at = timestamp OR notEmpty(new_lines)),
     INDEX by_revision revision TYPE minmax GRANULARITY 16,
-    INDEX by_word translate(lowerUTF8(concat(window_title, ' ', url, ' ', text)), '_.:,;''', '      ')
+    INDEX by_word translate(replaceAll(normalizeUTF8NFC(replaceRegexpAll(
+        normalizeUTF8NFKD(normalizeUTF8NFKCCasefold(concat(window_title, ' ', url, ' ', text))),
+        '[\\x{300}-\\x{36f}]', '')), '’', '\''), '_.:,;''', '      ')
         TYPE text(tokenizer = 'asciiCJK'),
-    INDEX by_pair replaceRegexpAll(concat(window_title, text), '[^\\p{Han}]+', '')
+    INDEX by_pair replaceRegexpAll(replaceAll(replaceAll(
+        concat(window_title, '|', url, '|', text), '\n', ''), ' ', ''), '[^\\p{Han}]+', ' ')
         TYPE text(tokenizer = ngrams(2)),
     PROJECTION by_document (
         SELECT user, document, timestamp, id, brings_news, global_vector

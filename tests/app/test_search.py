@@ -4,19 +4,22 @@ import io
 import json
 import random
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 from deskstream.app.search import nearest as nearest_module
+from deskstream.app.search.hits import distinct
 from deskstream.app.search.scope import Scope
+from deskstream.app.search.words import by_words
 from deskstream.schemas.search import SearchRequest
 from tests.support import forms
 from tests.support.browser import api_of, page_of, visit
 from tests.support.cli import Deskstream, eventually
 from tests.support.embedding import installed_models
-from tests.support.events import MONDAY, TASKS, chat, focus, screen
+from tests.support.events import MONDAY, TASKS, at, chat, focus, screen
 from tests.support.stored_text import holders_of
 
 TUESDAY = {"base": MONDAY + timedelta(days=1)}
@@ -26,6 +29,9 @@ SCREENS = [
     chat(80, "小林，合同下个月到期了\n续签的话每月加三\n百，五千八", timezone="UTC"),
     screen(90, "See https://wiki.example.com/a?b=1 for getUserName", "firefox", "Résumé tips"),
     screen(100, "it's 100% <b>true</b> \\ C++ Привет", "Slack", "<i>odd</i>"),
+    screen(
+        110, "ＰＤＦ版：don’t 3月5日\nバックア\nップ ❤️ Straße", "Mail", "Memo", url="x.org/季报/q17"
+    ),
     screen(1, "the invoice is attached\nits total is wrong", "Slack", "finance", **TUESDAY),
     screen(5, "invoice total of the other person", user="other"),
 ]
@@ -76,10 +82,55 @@ def hits(up, query="", **more):
         ("it's 100% \\", ["<i>odd</i>"]),
         ("%", ["<i>odd</i>"]),
         ("person", []),
+        ("resume ＧＥＴｕｓｅｒｎａｍｅ", ["Résumé tips"]),
+        ("re\u0301sume\u0301: (tips) 'see'", ["Résumé tips"]),
+        ("“total is wrong”", ["finance"]),
+        ("「合同」：续签,到期", ["Lab"]),
+        ("pdf版 don't STRASSE ❤", ["Memo"]),
+        ("バックアップ 季报 memo", ["Memo"]),
+        ("パック", []),
+        ("月日", []),
     ],
 )
 def test_exact_words(up, query, titles):
     assert [hit["title"] for hit in hits(up, query, mode="words")] == titles
+
+
+@pytest.mark.parametrize(
+    ("query", "snippet", "marks"),
+    [
+        ("q17", "x.org/季报/q17", ["q17"]),
+        ("resume", "Résumé tips", ["Résumé"]),
+        ("total is wrong", "its total is wrong", ["total is wrong"]),
+        ("加三百", "续签的话每月加三 百，五千八", ["加三 百", "加三", "百"]),
+    ],
+)
+def test_a_hit_shows_what_matched(up, query, snippet, marks):
+    (hit,) = hits(up, query, mode="words")
+    assert (hit["snippet"], hit["marks"]) == (snippet, marks)
+
+
+def test_quotes_turn_meaning_off_unless_it_is_asked_for(up):
+    assert not hits(up, "“a bill is enclosed”") and hits(up, '"a bill is enclosed"', mode="meaning")
+
+
+def test_a_line_that_keeps_coming_back_hides_no_older_hit(store, stages):
+    stages.deliver([screen(20 * n, "quota: 5" if n else "quota raised") for n in range(7)])
+    scope = Scope(store, stages.user, SearchRequest(), "UTC")
+    found = distinct(by_words(scope, ["quota"], 2), 2)
+    assert [(hit.snippet, hit.at) for hit in found] == [
+        ("quota: 5", at(20)),
+        ("quota raised", at(0)),
+    ]
+
+
+def test_exact_search_uses_both_text_indexes(store, stages):
+    stages.deliver([screen(0, "合同 résumé")])
+    with patch.object(store, "rows", wraps=store.rows) as rows:
+        by_words(Scope(store, stages.user, SearchRequest(), "UTC"), ["合同", "resume"], 1)
+    _, sql, values = next(call.args for call in rows.mock_calls if "hasAllTokens" in call.args[1])
+    plan = store.raw(f"EXPLAIN indexes = 1 {sql}", values, "TSV")
+    assert b"Name: by_word" in plan and b"Name: by_pair" in plan
 
 
 def test_a_screen_that_stayed_for_an_hour_is_one_hit(up):
