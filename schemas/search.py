@@ -54,7 +54,7 @@ class Hit(Struct, kw_only=True):
 
 class Found(Struct):
     hits: list[Hit]
-    meaning: Literal["on", "no model", "catching up", "not asked"] = "not asked"
+    meaning: Literal["on", "no model", "damaged model", "catching up", "not asked"] = "not asked"
 
 
 class Opened(Struct):

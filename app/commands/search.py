@@ -19,6 +19,7 @@ commands = group()
 
 NOTES = {
     "no model": "Only exact words were looked for. `deskstream search --setup` adds meaning",
+    "damaged model": "The model for meaning is damaged; `deskstream search --setup` repairs it",
     "catching up": "Some text cannot yet be found by its meaning; `deskstream up` works through it",
 }
 
@@ -69,13 +70,15 @@ def search(
         found = operations.search(settings.user, request)
     if found.meaning == "no model" and mode == "meaning":
         raise Problem("search by meaning needs its model; run `deskstream search --setup`")
+    if found.meaning == "damaged model" and mode == "meaning":
+        raise Problem(NOTES[found.meaning])
     if format == "jsonl":
         write(msgspec.json.Encoder().encode_lines(found.hits))
     else:
         show("".join(map(_text, found.hits)))
     if not found.hits:
         warn(f"Nothing was found on {user or settings.user}'s screens")
-    if found.meaning == "catching up" or (found.meaning in NOTES and not found.hits):
+    if found.meaning in NOTES and not (found.meaning == "no model" and found.hits):
         warn(NOTES[found.meaning])
 
 

@@ -33,7 +33,8 @@ export async function search() {
 }
 
 function listed({ hits, meaning }) {
-  const why = { "no model": t("Only exact words were looked for. “deskstream search --setup” adds meaning."), "catching up": t("Some text cannot yet be found by its meaning.") }[meaning];
+  const why = { "no model": t("Only exact words were looked for. “deskstream search --setup” adds meaning."),
+    "damaged model": t("The model for meaning is damaged. “deskstream search --setup” repairs it."), "catching up": t("Some text cannot yet be found by its meaning.") }[meaning];
   const how = { meaning: t("by meaning"), image: t("similar screen"), region: t("similar region") };
   if (!hits.length) return empty(t("Nothing was found. A frame can be found a minute after it was read."), why && note(why));
   return h("section.panel.hits", hits.map((hit) => {

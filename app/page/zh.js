@@ -199,6 +199,7 @@ export const ZH = {
   "Text last read": "上次读取文字",
   "That is over the budget, so it will pause part of the way.": "超出了预算，会在中途暂停。",
   "The first {0} rows. The CSV has all.": "仅显示前 {0} 行，CSV 含全部。",
+  "The model for meaning is damaged. “deskstream search --setup” repairs it.": "按意思搜索的模型已损坏。运行“deskstream search --setup”可修复。",
   "The one that is set": "当前设置的模型",
   "The team has no tasks yet, so all time is “Other”. Its operator loads them with “deskstream tasks import FILE --team”.": "团队还没有任务，所有时间都记为“其他”。管理员可用“deskstream tasks import FILE --team”导入。",
   "The team’s tasks": "团队任务",

@@ -47,6 +47,10 @@ def find(settings: Settings, scope: Scope, request: SearchRequest, patience: flo
         return Found(distinct(exact, limit))
     if not is_installed():
         return Found(distinct(exact, limit), "no model")
+    try:
+        embedder()
+    except Problem:
+        return Found(distinct(exact, limit), "damaged model")
     caught_up = catch_up(settings, scope.store, patience)
     # Words that are scattered over a screen are no better a sign than a near meaning.
     together = [lead for lead in exact if lead.hit.score >= TOGETHER]

@@ -14,6 +14,7 @@ from deskstream.app.search import nearest as nearest_module
 from deskstream.app.search.hits import distinct
 from deskstream.app.search.scope import Scope
 from deskstream.app.search.words import by_words
+from deskstream.infra import embedding
 from deskstream.schemas.search import SearchRequest
 from tests.support import forms
 from tests.support.browser import api_of, page_of, visit
@@ -240,10 +241,16 @@ def test_forget_removes_scenes_and_vectors(up, browser):
     assert hits(up, "tides", mode="words")
 
 
-def test_words_are_found_before_the_model_is_there(deskstream):
+def test_words_are_found_with_no_model_or_a_damaged_one(deskstream):
     deskstream.ingest(SCREENS[-3:])
     assert "finance" in deskstream.run("search", "attached").stdout
     assert "--setup" in deskstream.run("search", "a bill").stderr
+
+    (folder := deskstream.home / "no-models" / embedding.model_folder().name).mkdir(parents=True)
+    for name in embedding.GRAPH, embedding.WORDS, embedding.TOKENIZER, embedding.CHECKSUM:
+        (folder / name).write_text("cut short")
+    done = deskstream.run("search", "attached")
+    assert "finance" in done.stdout and "damaged" in done.stderr
 
 
 def test_the_index_and_a_filter_give_the_true_nearest(store, stages, monkeypatch):
