@@ -17,6 +17,7 @@ from deskstream.infra.embedding import is_installed
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
 from deskstream.schemas.events import Forget
+from deskstream.schemas.fields import EPOCH, TICK
 from deskstream.streams.archive import Archive
 from deskstream.streams.catalogue import recognise
 from deskstream.streams.forgotten import is_app
@@ -37,6 +38,10 @@ _WAITING = f"""
     FROM stored_scenes
     WHERE revision > {{after:UInt64}} AND revision < {{before:UInt64}} AND notEmpty(new_lines)
     ORDER BY revision LIMIT {FRAMES_AT_ONCE}"""
+_KNOWN = """
+    SELECT toJSONString((id, lines)) FROM passage_vectors
+    WHERE user IN {users:Array(String)} AND timestamp IN (
+        SELECT fromUnixTimestamp64Milli(arrayJoin({times:Array(Int64)}), 'UTC'))"""
 
 _turn = threading.Lock()
 log = logging.getLogger(__name__)
@@ -115,9 +120,16 @@ async def keep_embedding(settings: Settings, store: ClickHouse) -> NoReturn:
 def _embed(store: ClickHouse, frames: Sequence[_Frame], deadline: float) -> int:
     """Returns the last revision that it got to."""
     rows: list[_Passage] = []
+    # A replay or a model's reply gives a frame a new revision, with the same text.
+    times = [(frame.timestamp - EPOCH) // TICK for frame in frames]
+    values = {"users": [*{frame.user for frame in frames}], "times": times}
+    known = set(store.documents(tuple[str, tuple[int, ...]], _KNOWN, values))
     for frame in frames:
         lines = frame.text.split("\n")
-        passages = passages_of(lines, frame.new_lines)
+        passages = [
+            p for p in passages_of(lines, frame.new_lines) if (frame.id, (*p,)) not in known
+        ]
+        known.update((frame.id, (*passage,)) for passage in passages)
         subject = recognise(frame.application_name, frame.window_title).subject
         texts = [f"{subject}: " * bool(subject) + " ".join(lines[n] for n in p) for p in passages]
         place = frame.user, frame.timestamp, frame.id, frame.application_name, frame.window_title

@@ -161,6 +161,20 @@ def test_meaning_crosses_languages_and_stays_with_its_owner(up):
     assert [hit["snippet"] for hit in hits(up, "a receipt", user="other")] == [SCREENS[-1]["text"]]
 
 
+def test_a_revised_frame_gets_no_second_vector(up):
+    seen = screen(0, "a sketch of the new logo, in blue", user="painter")
+    said = seen | {"type": "interpreted", "made": at(2).isoformat(), "model": "m", "intent": "draw"}
+    asked = {"query": "a drawing", "user": "painter"}
+    for event in seen, said:
+        up.ingest([event])
+        eventually(lambda: up.api.post("search", json=asked).json()["meaning"] == "on")
+    counted = "SELECT count() FROM passage_vectors WHERE user = 'painter'"
+    assert (
+        up.value(counted) == 1
+        and up.value("SELECT method FROM scenes WHERE user = 'painter'") == "model"
+    )
+
+
 def test_bad_searches_name_the_cause(up):
     for fields, cause in (
         ({}, "give words"),
