@@ -33,6 +33,7 @@ from deskstream.schemas.results import (
     ImageAnalysisResult,
     Result,
 )
+from deskstream.schemas.scenes import SEEN_ANEW
 from deskstream.streams.archive import OF_APPS, TABLES, Archive
 from deskstream.streams.forgotten import ECHO, Forgotten, is_app
 from deskstream.streams.selection import literal
@@ -74,12 +75,13 @@ class Eraser:
         return [Range(start, end + TEXT_MEMORY, EPOCH, "correction") for start, end in hours]
 
     def scene_ranges(self, marker: Forget) -> list[Range]:
-        """Its frames, and all that took over a model's words about that time."""
+        """Its frames, and all that rely on their vectors or on a model's words about that time."""
         start, end = literal(marker.start), literal(marker.end + ECHO * HOUR)
+        relying = literal(marker.end + max(SEEN_ANEW, ECHO * HOUR))
         sql = f"""
             SELECT toJSONString((min(timestamp), max(timestamp))) FROM stored_scenes
             WHERE {_OWN} AND timestamp >= {start}
-                AND (timestamp < {end} OR interpreted_at BETWEEN {start} AND {end})
+                AND (timestamp < {relying} OR interpreted_at BETWEEN {start} AND {end})
             GROUP BY toStartOfHour(timestamp)"""
         spans = self._store.documents(Span, sql, {"user": marker.user})
         return [Range(first, last + TICK, EPOCH, "correction") for first, last in spans]

@@ -1,5 +1,6 @@
 """The parts of a frame's analysis."""
 
+from datetime import timedelta
 from typing import Literal
 
 from msgspec import Struct
@@ -11,6 +12,8 @@ LOOK = 6, 6
 GRID_CELLS, LOOK_CELLS = GRID[0] * GRID[1], LOOK[0] * LOOK[1]
 FRAME_DIMENSIONS, REGION_DIMENSIONS = 384, 128
 """Those cells come first in a vector, and a sketch of the words fills the rest."""
+SEEN_ANEW = timedelta(hours=6)
+"""After this, a known scene gets its vectors again, so that a search of that day finds it."""
 
 ShapeType = Literal["button", "field", "checkbox", "dialog", "picture"]
 Analysis = Literal["fresh", "refreshed", "reused"]

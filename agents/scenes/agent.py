@@ -63,7 +63,9 @@ def changed_scenes(
 
 
 def _is_distinct(row: ImageAnalysisResult) -> bool:
-    return bool(row.size) and row.analysis != "reused" and any(row.global_vector)
+    """A reused frame has region vectors only when its scene has not been seen for hours."""
+    anew = row.analysis != "reused" or any(region.vector for region in row.region_instances)
+    return bool(row.size) and anew and any(row.global_vector)
 
 
 def _suggested(frame: Frame, plans: Sequence[Planned]) -> Iterator[SuggestedAction]:

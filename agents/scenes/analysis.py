@@ -1,6 +1,5 @@
 """Analyses one frame, given the known frame that is most like it. No I/O."""
 
-from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from deskstream.agents.scenes.vectors import Vector, frame_vector, region_vector
 from deskstream.schemas.events import Interpreted, Screen
 from deskstream.schemas.fields import HOUR
 from deskstream.schemas.results import ImageAnalysisResult
-from deskstream.schemas.scenes import GRID_CELLS, ImageInstance
+from deskstream.schemas.scenes import GRID_CELLS, SEEN_ANEW, ImageInstance
 from deskstream.streams import catalogue
 from deskstream.streams.catalogue import app_key, recognise
 from deskstream.streams.keyframes import says_little
@@ -24,8 +23,6 @@ MIDDLE_IF_NAMED = 0.3
 SAME_REGION = 0.8
 MODEL_HOLDS = HOUR
 """For so long, a model's words pass on to frames that are only similar."""
-SEEN_ANEW = timedelta(hours=6)
-"""After this, all of a frame's lines count as new, so that a search of that day finds them."""
 
 _UNNAMED = (catalogue.CHAT, catalogue.TERMINAL, catalogue.EMAIL, catalogue.ASSISTANTS, None)
 
@@ -74,14 +71,16 @@ def analyse(frame: Frame, known: ImageAnalysisResult | None) -> None:
         kind, subject, _ = recognise(screen.app, screen.title, screen.url)
         if score >= (MIDDLE_IF_NAMED if subject and kind not in _UNNAMED else MIDDLE):
             _take_over(row, known, score)
-    if row.analysis == "fresh" or not known or row.timestamp - known.timestamp > SEEN_ANEW:
+    anew = row.analysis == "fresh" or not known or row.timestamp - known.timestamp > SEEN_ANEW
+    if anew:
         before = set()
     row.new_lines = [n for n, line in enumerate(lines) if line not in before and line.strip()]
     for region in row.region_instances:
         old = known and row.analysis != "fresh" and _same_region(region, known)
         if old:
             region.class_name, region.description = old.class_name, old.description
-        elif row.analysis != "reused" and region.bbox and region.ui_type != "label":
+        is_news = anew or (not old and row.analysis != "reused")
+        if is_news and region.bbox and region.ui_type != "label":
             region.vector = region_vector(region, screen)
     if row.method != "model":
         for region in row.region_instances:

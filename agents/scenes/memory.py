@@ -99,7 +99,8 @@ class Memory:
 
     def learn(self, frame: Frame) -> None:
         row = self._rows[frame.row.user, frame.row.id] = frame.row
-        if row.analysis != "reused" or row.interpreted_at == row.timestamp or row.new_lines:
+        news = row.new_lines or any(region.vector for region in row.region_instances)
+        if row.analysis != "reused" or row.interpreted_at == row.timestamp or news:
             self._known[row.user, row.document].append(
                 _Known(row.timestamp, row.id, frame.direction)
             )

@@ -37,7 +37,8 @@ CREATE TABLE IF NOT EXISTS stored_scenes (
         (said, source) -> source = 'OCR', region_instances.ocr_text, region_instances.source), '\n')
         CODEC(ZSTD(1)),
     brings_news Bool MATERIALIZED NOT deleted
-        AND (analysis != 'reused' OR interpreted_at = timestamp OR notEmpty(new_lines)),
+        AND (analysis != 'reused' OR interpreted_at = timestamp OR notEmpty(new_lines)
+            OR arrayExists(vector -> notEmpty(vector), region_instances.vector)),
     INDEX by_revision revision TYPE minmax GRANULARITY 16,
     INDEX by_word translate(replaceAll(normalizeUTF8NFC(replaceRegexpAll(
         normalizeUTF8NFKD(normalizeUTF8NFKCCasefold(concat(window_title, ' ', url, ' ', text))),
@@ -58,7 +59,7 @@ SETTINGS index_granularity = 128, merge_max_block_size = 1024,
 CREATE VIEW IF NOT EXISTS scenes AS
 SELECT *, text FROM stored_scenes FINAL WHERE NOT deleted;
 
--- Frames that had pixels, and were not a known scene again.
+-- Frames that had pixels, and were not a scene of the last hours again.
 CREATE TABLE IF NOT EXISTS frame_vectors (
     user String,
     timestamp DateTime64(3, 'UTC'),
@@ -69,7 +70,7 @@ CREATE TABLE IF NOT EXISTS frame_vectors (
     INDEX nearest vector TYPE vector_similarity('hnsw', 'cosineDistance', 384, 'bf16', 16, 96)
 ) ENGINE = MergeTree
 ORDER BY (user, timestamp)
-SETTINGS index_granularity = 128;
+SETTINGS index_granularity = 128, fsync_after_insert = 1, fsync_part_directory = 1;
 
 -- The meaning of each passage of a frame's new text.
 CREATE TABLE IF NOT EXISTS passage_vectors (

@@ -7,6 +7,9 @@ import pytest
 
 from deskstream.agents.scenes.regions import lines_of, regions_of
 from deskstream.agents.scenes.rules import state_of_controls
+from deskstream.app.search.looks import by_frame, by_region
+from deskstream.app.search.scope import Scope
+from deskstream.schemas.search import SearchRequest
 from tests.support import forms
 from tests.support.events import at, chat, focus, recent_hour, screen
 from tests.support.model_server import completion, prompt_of, valid_reply
@@ -155,6 +158,30 @@ def test_forgetting_takes_a_models_words_from_the_frames_that_took_them_over(sta
     assert [(row.deleted, row.inferred_user_intent) for row in stages.scenes()] == [
         *((True, ""), (False, "write code"), (False, "write code"))
     ]
+
+
+@pytest.mark.parametrize("text", ["Brushes and layers", ""])
+def test_a_known_screen_is_found_on_a_later_day_and_after_its_first_frame_is_forgotten(
+    stages, store, text
+):
+    looks = {"size": [800, 600], "grid": base64.b64encode(bytes(range(240))).decode()}
+    picture = {"type": "picture", "box": [0, 0, 99, 99], "confidence": 0.6}
+    looks["shapes"] = [picture | {"look": base64.b64encode(bytes(range(36))).decode()}]
+    for minute in 0, 240, 1440, 1441:
+        stages.deliver([screen(minute, text, **looks)])
+    first, *later = stages.scenes()
+    assert {row.analysis for row in later} == {"reused"}
+
+    def found():
+        scope = Scope(store, stages.user, SearchRequest(), "UTC")
+        frames = by_frame(scope, first.global_vector, 9)
+        regions = by_region(scope, first.region_instances[-1].vector, 9)
+        return [{lead.hit.at for lead in leads} for leads in (frames, regions)]
+
+    assert found() == [{at(0), at(1440)}] * 2
+    span = {"start": at(0).isoformat(), "end": at(1).isoformat(), "at": LATER.isoformat()}
+    stages.deliver([{"type": "forget", **span}])
+    assert found() == [{at(240), at(1440)}] * 2
 
 
 def test_the_model_is_shown_a_screen_once(deskstream, model):
