@@ -2,7 +2,7 @@
 
 import { call, get, post } from "./api.js";
 import { acting, button, dialog, field, form, h, percent } from "./dom.js";
-import { clock, moment, t } from "./format.js";
+import { clock, t } from "./format.js";
 import { empty, facts, heading, marked, note, taskInput } from "./parts.js";
 import { image } from "./screens.js";
 import { app, go, link, place, user } from "./state.js";
@@ -22,7 +22,7 @@ export async function search() {
   const picker = h("input", { type: "file", accept: "image/*", hidden: true, onchange: acting((_, own) => like(own.files[0])) });
   const narrow = (label, name, type) => field(label, h("input", { name, type, value: asked[name] }));
   const box = form(".panel.stacked", (typed) => ask(typed.query.trim() || !looks ? typed : { ...asked, ...typed }),
-    h(".inline", h("input", { type: "search", name: "query", maxlength: 500, value: asked.query, autocomplete: "off", "data-key": "query",
+    h(".inline.asking", h("input", { type: "search", name: "query", maxlength: 500, value: asked.query, autocomplete: "off", "data-key": "query",
       "aria-label": t("Search"), placeholder: looks ? t("Screens that look alike") : t("Words on the screen, or what it was about") }),
       h("button.primary", t("Search")), button(t("By image…"), () => picker.click())),
     h(".filters", narrow(t("From"), "start", "date"), narrow(t("To"), "end", "date"), narrow(t("App"), "app"), narrow(t("Title"), "title"),
@@ -38,7 +38,7 @@ function listed({ hits, meaning }) {
   const how = { meaning: t("by meaning"), image: t("similar screen"), region: t("similar region") };
   if (!hits.length) return empty(t("Nothing was found. A frame can be found a minute after it was read."), why && note(why));
   return h("section.panel.hits", hits.map((hit) => {
-    const [at, until] = [hit.at, hit.until].map((time) => moment(time, hit.timezone));
+    const [at, until] = [hit.at, hit.until].map((time) => clock(time, hit.timezone, { weekday: "short", day: "numeric", month: "short", year: "numeric" }));
     return button([
       h(".note", h("time", at, at !== until && ` – ${until}`), " · ", h("bdi", hit.app), how[hit.match] && h("span.tag", `${how[hit.match]} ${Math.round(100 * hit.score)}%`)),
       h("b.gist", h("bdi", hit.title || hit.app)),
@@ -56,10 +56,10 @@ async function openFrame(hit) {
     h("header", h("h2.gist", h("bdi", hit.title || hit.app)), button("✕", () => box.close(), ".quiet", { "aria-label": t("Close") })),
     screen.size && screen.boxes && drawn(screen, picture, analysis, hit, marks, similar),
     screen.size && note(!picture && t("No picture was kept, so this is drawn from the text that was read."), " ", t("Click a region to find others like it.")),
-    h("pre", marked(screen.text, marks)),
-    facts([t("Time"), `${day} ${clock(hit.at, hit.timezone, { second: "2-digit" })}`], [t("State"), analysis.inferred_ui_state], [t("Intent"), analysis.inferred_user_intent]),
     h(".buttons", h("a.button", { href: link("day", { day, at: Date.parse(hit.at) }), onclick: () => box.close() }, t("Show in the day")),
-      button(t("Similar screens"), similar({ frame_vector: analysis.global_vector })))));
+      button(t("Similar screens"), similar({ frame_vector: analysis.global_vector }))),
+    h("pre", marked(screen.text, marks)),
+    facts([t("Time"), `${day} ${clock(hit.at, hit.timezone, { second: "2-digit" })}`], [t("State"), analysis.inferred_ui_state], [t("Intent"), analysis.inferred_user_intent])));
   box.querySelector("pre mark")?.scrollIntoView({ block: "nearest" });
   box.scrollTop = 0;
 }

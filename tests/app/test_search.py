@@ -230,6 +230,8 @@ def test_on_the_page_a_hit_opens_its_frame_with_the_match_marked(up, browser):
         page.locator(".hits .row", has_text="Stock").click()
         expect(page.locator(".drawn .match")).to_have_text("The disk is full.")
         expect(page.locator("dialog")).to_contain_text("error dialog")
+        page.set_viewport_size({"width": 390, "height": 800})
+        assert page.locator("dialog").evaluate("box => box.scrollWidth <= box.clientWidth")
         page.locator(".button-region").click()
         expect(page.locator(".hits .row").first).to_contain_text("similar region 100%Stock")
 
