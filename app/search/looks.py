@@ -16,10 +16,11 @@ _WITHOUT_PIXELS = """
     FROM stored_scenes WHERE %s AND empty(size) AND brings_news AND distance < 1
     ORDER BY distance LIMIT {count:UInt32}"""
 _REGIONS = """
-    SELECT timestamp, id, bbox, cosineDistance(vector, {wanted:Array(Int8)}) AS distance
+    SELECT timestamp, id, bbox, ocr_text, cosineDistance(vector, {wanted:Array(Int8)}) AS distance
     FROM (
-        SELECT timestamp, id, vector, bbox FROM stored_scenes
-        ARRAY JOIN region_instances.vector AS vector, region_instances.bbox AS bbox
+        SELECT timestamp, id, vector, bbox, ocr_text FROM stored_scenes
+        ARRAY JOIN region_instances.vector AS vector, region_instances.bbox AS bbox,
+            region_instances.ocr_text AS ocr_text
         WHERE %s AND brings_news AND notEmpty(vector))
     ORDER BY distance, timestamp DESC LIMIT {count:UInt32}"""
 
@@ -50,7 +51,7 @@ def _leads(scope: Scope, found: Sequence[Near], match: Match) -> Iterator[Lead]:
     texts = scope.texts(near.timestamp for near in found)
     for near in found:
         if frame := texts.get(near.id):
-            snippet = max(frame.text.split("\n"), key=len)
+            snippet = max((near.ocr_text or frame.text).split("\n"), key=len)
             lead = lead_to(frame, match, 1 - near.distance, snippet, [])
             lead.hit.bbox = near.bbox
             yield lead

@@ -19,6 +19,7 @@ class Near(Struct):
     distance: float
     lines: list[int] = []
     bbox: list[int] = []
+    ocr_text: str = ""
 
 
 def nearest(

@@ -199,6 +199,7 @@ def test_an_image_finds_its_screen_and_a_region_its_like(up, browser):
         vectors = up.api.post("search/vectors", params={"region": region}, content=image).json()
         (hit, *_) = hits(up, **vectors)
         assert (hit["title"], hit["match"]) == ("Stock", "region")
+        assert hit["snippet"] == "Could not save the file" or not region
 
 
 def test_bad_images_are_refused(up):
