@@ -8,8 +8,8 @@ from deskstream.app.search.looks import by_frame, by_region
 from deskstream.app.search.nearest import nearest
 from deskstream.app.search.passages import catch_up, embedder
 from deskstream.app.search.scope import Scope
-from deskstream.app.search.terms import has_phrase, terms_of
-from deskstream.app.search.words import TOGETHER, by_words
+from deskstream.app.search.terms import by_script, has_phrase, terms_of
+from deskstream.app.search.words import MAX_TERMS, TOGETHER, by_words
 from deskstream.infra.embedding import is_installed
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
@@ -42,7 +42,7 @@ def find(settings: Settings, scope: Scope, request: SearchRequest, patience: flo
         return Found(distinct(sorted([*frames, *regions], key=lambda lead: -lead.hit.score), limit))
     if len(query) > MAX_QUERY:
         raise Problem(f"the query is over the limit of {MAX_QUERY} characters")
-    exact = by_words(scope, terms_of(query), limit) if request.mode != "meaning" else []
+    exact = _by_words(scope, query, limit) if request.mode != "meaning" else []
     if request.mode == "words" or (request.mode == "both" and has_phrase(query)):
         return Found(distinct(exact, limit))
     if not is_installed():
@@ -57,6 +57,16 @@ def find(settings: Settings, scope: Scope, request: SearchRequest, patience: flo
     in_turn = zip_longest(exact[len(together) :], _by_meaning(scope, query, PER_HIT * limit))
     leads = [*together, *filter(None, chain.from_iterable(in_turn))]
     return Found(distinct(leads, limit), "on" if caught_up else "catching up")
+
+
+def _by_words(scope: Scope, query: str, limit: int) -> list[Lead]:
+    leads = by_words(scope, terms := terms_of(query), limit)
+    if (
+        not (leads or has_phrase(query))
+        and len(terms) < len(parts := by_script(terms)) <= MAX_TERMS
+    ):
+        return by_words(scope, parts, limit)
+    return leads
 
 
 def _by_meaning(scope: Scope, query: str, count: int) -> list[Lead]:

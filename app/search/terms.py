@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 HAN = "\u4e00-\u9fff"
 UNSPACED = f"{HAN}\u3040-\u30ff"
@@ -9,6 +10,7 @@ UNSPACED = f"{HAN}\u3040-\u30ff"
 
 _TERM = re.compile(r'["“”＂]([^"“”＂]+)["“”＂]|([^\s"“”＂，。、？！：；（）「」『』《》【】]+)')
 _COMMA = re.compile(f"(?<=[{UNSPACED}]),|,(?=[{UNSPACED}])")
+_SCRIPTS = re.compile(f"[{UNSPACED}]+|[^{UNSPACED}]+")
 _BRACKETED = re.compile(r"^\((.+)\)$")
 _UNSEEN = re.compile(
     "[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]"
@@ -33,6 +35,11 @@ def terms_of(query: str) -> list[str]:
         for word in _COMMA.sub(" ", folded(run)).split():
             terms.append(_BRACKETED.sub(r"\1", word.rstrip(",.?!:;").strip("'‘`")) or word)
     return [*dict.fromkeys(filter(None, terms))]
+
+
+def by_script(terms: Iterable[str]) -> list[str]:
+    """People type no space between an English word and a Chinese one."""
+    return [*dict.fromkeys(part for term in terms for part in _SCRIPTS.findall(term))]
 
 
 def as_shown(term: str, text: str) -> list[str]:

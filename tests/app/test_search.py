@@ -89,6 +89,8 @@ def hits(up, query="", **more):
         ("「合同」：续签,到期", ["Lab"]),
         ("pdf版 don't STRASSE ❤", ["Memo"]),
         ("バックアップ 季报 memo", ["Memo"]),
+        ("季报pdf", ["Memo"]),
+        ('"季报pdf"', []),
         ("パック", []),
         ("月日", []),
     ],
