@@ -52,7 +52,8 @@ def search(
         _set_up(source)
         if not (query or image):
             return
-    text = " ".join(query or ()).encode().decode()
+    text = " ".join(query or ())
+    f"{text}{app}{title}{task}".encode()  # fails here, with a clear message, if it is not UTF-8
     if bool(text.strip()) == bool(image) or (region and not image):
         raise Problem("give words to look for, or --image, which --region can narrow")
     request = SearchRequest(
