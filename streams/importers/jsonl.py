@@ -11,7 +11,18 @@ from typing import IO, Any
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
 from deskstream.infra.zones import zone_named
-from deskstream.schemas.events import Event, Label, Rebuild, Refused, Replay, Retried, Ruling
+from deskstream.schemas.events import (
+    Event,
+    Frame,
+    Interpreted,
+    Label,
+    Rebuild,
+    Refused,
+    Replay,
+    Retried,
+    Ruling,
+    Screen,
+)
 from deskstream.schemas.fields import utc_now
 from deskstream.streams.intake import MAX_LINE_BYTES, TYPES, checked, read_fields, refusal, to_event
 from deskstream.streams.privacy import Privacy
@@ -37,6 +48,7 @@ class Importer:
     def read(self, file: IO[bytes], name: str) -> Iterator[Event]:
         """Yields a `Refused` for each bad line."""
         privacy = Privacy(self.settings.exclude)
+        excluded: set[tuple[str, str, datetime]] = set()
         for number, line in enumerate(_lines(file, name), 1):
             if line.isspace() or not line:
                 continue
@@ -45,6 +57,14 @@ class Importer:
                 fields = read_fields(line)
                 event = to_event(self._completed(fields), utc_now(), IMPORTABLE)
                 if not privacy.clean(event):
+                    if isinstance(event, Screen):
+                        excluded.add((event.user, event.device, event.at))
+                    continue
+                # These have no title to be known by. An export puts pictures after screens.
+                if isinstance(event, Frame | Interpreted) and (
+                    (event.user, event.device, event.at) in excluded
+                    or privacy.excludes(event.app, "")
+                ):
                     continue
                 if len(line) > MAX_LINE_BYTES // 4:
                     checked(event)  # defaults and redaction marks may have taken it over the limit

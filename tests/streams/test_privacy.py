@@ -1,9 +1,14 @@
+import io
+import json
 import time
 
 import pytest
 
+from deskstream.infra.settings import Settings
+from deskstream.streams.importers.jsonl import Importer
 from deskstream.streams.privacy import Privacy
 from deskstream.streams.redaction import redact
+from tests.support.events import screen
 
 # Built from parts, so that no scanner takes this file for a leak.
 NOISE = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0hJ2lN4"
@@ -103,6 +108,15 @@ def test_no_line_of_the_greatest_size_runs_long(unit):
 )
 def test_excluded_windows_keep_no_name(app, title):
     assert Privacy(["falcon"]).window(app, title, "https://bank.example") == ("Private", "", "")
+
+
+def test_an_excluded_screen_is_imported_with_no_picture_or_description(tmp_path):
+    seen = [screen(0, "x", title="Diary"), screen(1, "x", "Signal"), screen(2, "x")]
+    more = {"type": "frame", "jpeg": "AAAA"}, {"type": "interpreted", "model": "m"}
+    lines = [seen[0], *(one | {"made": one["at"]} | own for own in more for one in seen)]
+    importer = Importer(Settings(home=tmp_path, exclude=["title:diary", "app:signal"]), "me")
+    kept = importer.read(io.BytesIO("\n".join(map(json.dumps, lines)).encode()), "export")
+    assert [event.at.minute for event in kept] == [2, 2]
 
 
 def test_work_that_only_mentions_a_vault_is_recorded():
