@@ -4,19 +4,23 @@ import io
 import json
 import random
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 from deskstream.app.search import nearest as nearest_module
+from deskstream.app.search.hits import distinct
 from deskstream.app.search.scope import Scope
+from deskstream.app.search.words import by_words
+from deskstream.infra import embedding
 from deskstream.schemas.search import SearchRequest
 from tests.support import forms
 from tests.support.browser import api_of, page_of, visit
 from tests.support.cli import Deskstream, eventually
 from tests.support.embedding import installed_models
-from tests.support.events import MONDAY, TASKS, chat, focus, screen
+from tests.support.events import MONDAY, TASKS, at, chat, focus, screen
 from tests.support.stored_text import holders_of
 
 TUESDAY = {"base": MONDAY + timedelta(days=1)}
@@ -26,6 +30,9 @@ SCREENS = [
     chat(80, "小林，合同下个月到期了\n续签的话每月加三\n百，五千八", timezone="UTC"),
     screen(90, "See https://wiki.example.com/a?b=1 for getUserName", "firefox", "Résumé tips"),
     screen(100, "it's 100% <b>true</b> \\ C++ Привет", "Slack", "<i>odd</i>"),
+    screen(
+        110, "ＰＤＦ版：don’t 3月5日\nバックア\nップ ❤️ Straße", "Mail", "Memo", url="x.org/季报/q17"
+    ),
     screen(1, "the invoice is attached\nits total is wrong", "Slack", "finance", **TUESDAY),
     screen(5, "invoice total of the other person", user="other"),
 ]
@@ -76,10 +83,57 @@ def hits(up, query="", **more):
         ("it's 100% \\", ["<i>odd</i>"]),
         ("%", ["<i>odd</i>"]),
         ("person", []),
+        ("resume ＧＥＴｕｓｅｒｎａｍｅ", ["Résumé tips"]),
+        ("re\u0301sume\u0301: (tips) 'see'", ["Résumé tips"]),
+        ("“total is wrong”", ["finance"]),
+        ("「合同」：续签,到期", ["Lab"]),
+        ("pdf版 don't STRASSE ❤", ["Memo"]),
+        ("バックアップ 季报 memo", ["Memo"]),
+        ("季报pdf", ["Memo"]),
+        ('"季报pdf"', []),
+        ("パック", []),
+        ("月日", []),
     ],
 )
 def test_exact_words(up, query, titles):
     assert [hit["title"] for hit in hits(up, query, mode="words")] == titles
+
+
+@pytest.mark.parametrize(
+    ("query", "snippet", "marks"),
+    [
+        ("q17", "x.org/季报/q17", ["q17"]),
+        ("resume", "Résumé tips", ["Résumé"]),
+        ("total is wrong", "its total is wrong", ["total is wrong"]),
+        ("加三百", "续签的话每月加三 百，五千八", ["加三 百", "加三", "百"]),
+    ],
+)
+def test_a_hit_shows_what_matched(up, query, snippet, marks):
+    (hit,) = hits(up, query, mode="words")
+    assert (hit["snippet"], hit["marks"]) == (snippet, marks)
+
+
+def test_quotes_turn_meaning_off_unless_it_is_asked_for(up):
+    assert not hits(up, "“a bill is enclosed”") and hits(up, '"a bill is enclosed"', mode="meaning")
+
+
+def test_a_line_that_keeps_coming_back_hides_no_older_hit(store, stages):
+    stages.deliver([screen(20 * n, "quota: 5" if n else "quota raised") for n in range(7)])
+    scope = Scope(store, stages.user, SearchRequest(), "UTC")
+    found = distinct(by_words(scope, ["quota"], 2), 2)
+    assert [(hit.snippet, hit.at) for hit in found] == [
+        ("quota: 5", at(20)),
+        ("quota raised", at(0)),
+    ]
+
+
+def test_exact_search_uses_both_text_indexes(store, stages):
+    stages.deliver([screen(0, "合同 résumé")])
+    with patch.object(store, "rows", wraps=store.rows) as rows:
+        by_words(Scope(store, stages.user, SearchRequest(), "UTC"), ["合同", "resume"], 1)
+    _, sql, values = next(call.args for call in rows.mock_calls if "hasAllTokens" in call.args[1])
+    plan = store.raw(f"EXPLAIN indexes = 1 {sql}", values, "TSV")
+    assert b"Name: by_word" in plan and b"Name: by_pair" in plan
 
 
 def test_a_screen_that_stayed_for_an_hour_is_one_hit(up):
@@ -109,6 +163,20 @@ def test_meaning_crosses_languages_and_stays_with_its_owner(up):
     assert [hit["snippet"] for hit in hits(up, "a receipt", user="other")] == [SCREENS[-1]["text"]]
 
 
+def test_a_revised_frame_gets_no_second_vector(up):
+    seen = screen(0, "a sketch of the new logo, in blue", user="painter")
+    said = seen | {"type": "interpreted", "made": at(2).isoformat(), "model": "m", "intent": "draw"}
+    asked = {"query": "a drawing", "user": "painter"}
+    for event in seen, said:
+        up.ingest([event])
+        eventually(lambda: up.api.post("search", json=asked).json()["meaning"] == "on")
+    counted = "SELECT count() FROM passage_vectors WHERE user = 'painter'"
+    assert (
+        up.value(counted) == 1
+        and up.value("SELECT method FROM scenes WHERE user = 'painter'") == "model"
+    )
+
+
 def test_bad_searches_name_the_cause(up):
     for fields, cause in (
         ({}, "give words"),
@@ -133,6 +201,7 @@ def test_an_image_finds_its_screen_and_a_region_its_like(up, browser):
         vectors = up.api.post("search/vectors", params={"region": region}, content=image).json()
         (hit, *_) = hits(up, **vectors)
         assert (hit["title"], hit["match"]) == ("Stock", "region")
+        assert hit["snippet"] == "Could not save the file" or not region
 
 
 def test_bad_images_are_refused(up):
@@ -164,6 +233,8 @@ def test_on_the_page_a_hit_opens_its_frame_with_the_match_marked(up, browser):
         page.locator(".hits .row", has_text="Stock").click()
         expect(page.locator(".drawn .match")).to_have_text("The disk is full.")
         expect(page.locator("dialog")).to_contain_text("error dialog")
+        page.set_viewport_size({"width": 390, "height": 800})
+        assert page.locator("dialog").evaluate("box => box.scrollWidth <= box.clientWidth")
         page.locator(".button-region").click()
         expect(page.locator(".hits .row").first).to_contain_text("similar region 100%Stock")
 
@@ -189,10 +260,16 @@ def test_forget_removes_scenes_and_vectors(up, browser):
     assert hits(up, "tides", mode="words")
 
 
-def test_words_are_found_before_the_model_is_there(deskstream):
+def test_words_are_found_with_no_model_or_a_damaged_one(deskstream):
     deskstream.ingest(SCREENS[-3:])
     assert "finance" in deskstream.run("search", "attached").stdout
     assert "--setup" in deskstream.run("search", "a bill").stderr
+
+    (folder := deskstream.home / "no-models" / embedding.model_folder().name).mkdir(parents=True)
+    for name in embedding.GRAPH, embedding.WORDS, embedding.TOKENIZER, embedding.CHECKSUM:
+        (folder / name).write_text("cut short")
+    done = deskstream.run("search", "attached")
+    assert "finance" in done.stdout and "damaged" in done.stderr
 
 
 def test_the_index_and_a_filter_give_the_true_nearest(store, stages, monkeypatch):
