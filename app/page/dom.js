@@ -9,7 +9,7 @@ export function h(spec, ...children) {
     if (value == null || value === false) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (name === "css") for (const rule of Object.entries(value)) element.style.setProperty(...rule);
-    else if (name === "class") element.classList.add(value);
+    else if (name === "class") element.className += ` ${value}`;
     else element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, children);

@@ -2,7 +2,6 @@
 
 import re
 import threading
-import time
 from pathlib import Path
 
 import pytest
@@ -201,10 +200,10 @@ def test_a_task_file_keeps_its_terms_and_takes_no_forged_answer():
 def test_on_the_page_a_to_do_is_delegated_answered_and_stopped(agent, model, browser):
     def slowly(_):
         working.set()
-        time.sleep(30)
+        stopped.wait(120)
         return PLANNED
 
-    working = threading.Event()
+    working, stopped = threading.Event(), threading.Event()
     play(
         model,
         tool("plan", "", "Draft it"),
@@ -234,7 +233,8 @@ def test_on_the_page_a_to_do_is_delegated_answered_and_stopped(agent, model, bro
         assert working.wait(60)
         page.get_by_role("button", name="Stop").click()
         expect(page.locator(".delegation .tag")).to_have_text("Stopped")
-        eventually(lambda: not api.get("delegated").json()[0]["runners"], seconds=20)
+        eventually(lambda: not api.get("delegated").json()[0]["runners"], seconds=60)
+    stopped.set()
 
 
 def test_a_run_on_a_real_model_server_ends_within_its_limits(deskstream):

@@ -51,8 +51,14 @@ def site_of(url: str) -> Site:
 
 
 def addresses_in(text: str) -> list[str]:
-    found = (address.rstrip(".,;:!?'") for address in _ADDRESS.findall(text))
-    return [whole(a.rstrip(").,") if a.count(")") > a.count("(") else a) for a in found]
+    found = []
+    for address in _ADDRESS.findall(text):
+        while address[-1] in ".,;:!?'" or (
+            address[-1] == ")" and address.count(")") > address.count("(")
+        ):
+            address = address[:-1]
+        found.append(whole(address))
+    return found
 
 
 def same_address(one: str, other: str) -> bool:
