@@ -23,6 +23,11 @@ EXCERPT_CHARACTERS = 200
 
 TYPES: Mapping[str, type[Event]] = {str(t.__struct_config__.tag): t for t in get_args(Event)}
 
+_TIMES = {
+    kind: [name for name in ("start", "end", "at", "made") if name in kind.__struct_fields__]
+    for kind in TYPES.values()
+}
+
 E = TypeVar("E", bound=Event)
 
 _decode = msgspec.json.Decoder().decode
@@ -72,8 +77,8 @@ def to_event(
     zone = fields.get("timezone")
     if isinstance(zone, str):
         zone_named(zone)
-    for name in ("start", "end", "at", "made"):
-        if name in fields and name in kind.__struct_fields__:
+    for name in _TIMES[kind]:
+        if name in fields:
             fields[name] = read_time(name, fields[name], zone, now)
     try:
         event = msgspec.convert(fields, kind)

@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import xxhash
 
 from deskstream.agents.scenes.regions import lines_of, overlap, regions_of
 from deskstream.agents.scenes.rules import INTENTS, interpretation
-from deskstream.agents.scenes.vectors import Vector, frame_vector, region_vector, unit
+from deskstream.agents.scenes.vectors import Vector, direction_of, frame_vector, region_vector
 from deskstream.schemas.events import Interpreted, Screen
 from deskstream.schemas.fields import HOUR
 from deskstream.schemas.results import ImageAnalysisResult
@@ -59,7 +58,7 @@ def frame_of(screen: Screen) -> Frame:
         inferred_ui_state=state,
         inferred_user_intent=intent,
     )
-    return Frame(screen, row, unit(np.array(vector, np.float32)))
+    return Frame(screen, row, direction_of(vector))
 
 
 def analyse(frame: Frame, known: ImageAnalysisResult | None) -> None:
@@ -102,7 +101,7 @@ def _similarity(
     text = 2 * both / (sum(map(len, lines)) + sum(map(len, before)) or 1)
     if not (row.size and known.size):
         return round(text, 3)
-    one, other = (unit(np.array(r.global_vector[:GRID_CELLS], np.float32)) for r in (row, known))
+    one, other = (direction_of(r.global_vector[:GRID_CELLS]) for r in (row, known))
     layout = max(0.0, float(one @ other))
     if says_little(lines) and says_little(before):
         return round(layout if lines == before else min(layout, HIGH - 0.01), 3)

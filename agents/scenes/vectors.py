@@ -4,9 +4,8 @@ Edges alone cannot tell two pages of one site apart, and words alone miss a pict
 """
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
-from itertools import chain
+from array import array
+from collections.abc import Iterable, Sequence
 from zlib import crc32
 
 import numpy as np
@@ -23,6 +22,9 @@ from deskstream.schemas.scenes import (
 
 Vector = NDArray[np.float32]
 
+MAX_CACHED_LINES, MAX_CACHED_LINE = 16384, 400
+
+_ASCII_WORDS = re.compile(rb"\w{2,}")
 _WORDS = re.compile(r"(?=([\u3400-\u9fff]{2}))|([^\W\u3400-\u9fff]{2,})")
 
 
@@ -61,22 +63,36 @@ def unit(vector: Vector) -> Vector:
 
 
 def _vector(cells: bytes, count: int, lines: Iterable[str], dimensions: int) -> list[int]:
-    edges = np.zeros(count, np.float32)
+    whole, size = np.zeros(dimensions, np.float32), dimensions - count
     if len(cells) == count:
         edges = np.sqrt(np.frombuffer(cells, np.uint8).astype(np.float32))
-        edges = unit(edges - edges.mean())
-    hashes = np.fromiter({*chain.from_iterable(map(_hashes, lines))}, np.int64)
-    size = dimensions - count
-    words = np.bincount((hashes >> 1) % size, (hashes & 1) * 2 - 1, size).astype(np.float32)
-    whole = np.concatenate([edges, unit(words)])
-    rounded: list[int] = np.rint(whole * (63 / (np.abs(whole).max() or 1))).astype(np.int8).tolist()
+        whole[:count] = unit(edges - edges.mean())
+    found = set[int]().union(*map(_hashes.__getitem__, lines))
+    slots = np.bincount(np.fromiter(found, np.int64, len(found)) % (2 * size), minlength=2 * size)
+    whole[count:] = unit((slots[1::2] - slots[::2]).astype(np.float32))
+    whole *= 63 / (np.abs(whole).max() or 1)
+    rounded: list[int] = np.rint(whole).astype(np.int8).tolist()
     return rounded
 
 
-def _hashes(line: str) -> tuple[int, ...]:
-    return _remembered(line) if len(line) < 400 else _remembered.__wrapped__(line)
+def direction_of(vector: Sequence[int]) -> Vector:
+    return unit(np.frombuffer(array("b", vector), np.int8).astype(np.float32))
 
 
-@lru_cache(maxsize=32768)
-def _remembered(line: str) -> tuple[int, ...]:
-    return tuple(crc32((pair or word).encode()) for pair, word in _WORDS.findall(line.lower()))
+class _Hashes(dict[str, list[int]]):
+    """Of each line's words. One screen is mostly the lines of the screen before it."""
+
+    def __missing__(self, line: str) -> list[int]:
+        if line.isascii():
+            words = _ASCII_WORDS.findall(line.encode().lower())
+        else:
+            words = [(pair or word).encode() for pair, word in _WORDS.findall(line.lower())]
+        hashes = list(map(crc32, words))
+        if len(self) >= MAX_CACHED_LINES:
+            self.clear()
+        if len(line) <= MAX_CACHED_LINE:
+            self[line] = hashes
+        return hashes
+
+
+_hashes = _Hashes()
