@@ -21,11 +21,11 @@ from deskstream.agents.choices import allows_model
 from deskstream.agents.chores import Chores
 from deskstream.agents.learning.teacher import Teachers
 from deskstream.agents.scenes.ranges import ranges_of as scene_ranges
-from deskstream.agents.summaries.recompute import Recomputed, Sources, recompute
+from deskstream.agents.summaries.recompute import Progress, Recomputed, Sources, recompute
 from deskstream.agents.team_hours import changed_team_hours
 from deskstream.infra.clickhouse import ClickHouse
 from deskstream.infra.errors import Problem
-from deskstream.schemas.events import Choices, Event, Forget, Refused
+from deskstream.schemas.events import Choices, Event, Forget, Refused, Replay
 from deskstream.schemas.fields import EPOCH, HOUR
 from deskstream.schemas.results import DeadLetter, Result, Summary1h
 from deskstream.streams.archive import Archive, stamp
@@ -104,9 +104,10 @@ class Pipeline:
         taken, left = _next_batch({user: pending.ranges for user, pending in state.items()}, now)
         if not taken:
             return None
-        changes, still_open, progress = self._recompute(taken, now)
+        letters: list[DeadLetter] = []
+        changes, still_open, progress = self._recompute(taken, now, letters)
         hours = [row for row in changes if isinstance(row, Summary1h)]
-        results = [*changes, *changed_team_hours(self.archive, self.sink, hours)]
+        results = [*changes, *changed_team_hours(self.archive, self.sink, hours), *letters]
         self.sink.write(results, above=max(state[user].published for user in taken))
         self._store.insert("replay_progress", progress)
         published = self.sink.next_revision()
@@ -175,7 +176,9 @@ class Pipeline:
             self._forgotten = Forgotten(self.archive.rulings(Forget))
         return self._forgotten
 
-    def _recompute(self, ranges: dict[str, list[Range]], now: datetime) -> Recomputed:
+    def _recompute(
+        self, ranges: dict[str, list[Range]], now: datetime, letters: list[DeadLetter]
+    ) -> Recomputed:
         """A fault that one person's events set off must not stop everybody, again and again."""
         try:
             return recompute(self.sources, ranges, now)
@@ -184,21 +187,23 @@ class Pipeline:
         except Exception as fault:
             reason = f"could not be summarised ({fault!r:.200}); `replay` tries again"
         whole = Recomputed([], {user: [] for user in ranges}, [])
-        jobs = [(user, range_) for user, own in ranges.items() for range_ in own]
-        if len(ranges) > 1:
-            for user, own in ranges.items():
-                part = self._recompute({user: own}, now)
+        for user, own in ranges.items():
+            if len(ranges) > 1:
+                part = self._recompute({user: own}, now, letters)
                 whole.changes.extend(part.changes)
                 whole.still_open.update(part.still_open)
                 whole.progress.extend(part.progress)
-            return whole
-        refusals: list[Event] = [
-            Refused(user=user, reason=reason, source=f"{r.start} to {r.end}", excerpt="")
-            for user, r in jobs
-        ]
-        log.error("Events of %s %s", *ranges, reason)
-        stamp(refusals, now)
-        self.accept(refusals)
+                continue
+            log.error("Events of %s %s", user, reason)
+            for r in own:
+                refused = Refused(
+                    user=user, reason=reason, source=f"{r.start} to {r.end}", excerpt=""
+                )
+                stamp([refused], now)
+                letters.append(_dead_letter(refused))
+                # Or whoever follows the replay would wait for ever.
+                replays = self.archive.of(user, (r.start, r.end), Replay) * (r.cause == "replay")
+                whole.progress.extend(Progress(e.replay, user, min(r.end, e.end)) for e in replays)
         return whole
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from deskstream.agents.summaries import two_minutes
 from deskstream.agents.summaries.classify import classifier_of
+from deskstream.app.replays import Replays
 from deskstream.schemas.directory import Directory
 from deskstream.schemas.fields import LEVELS
 from deskstream.streams.topics import record_of
@@ -211,3 +212,8 @@ def test_a_fault_in_one_persons_time_stops_nobody_else(store, monkeypatch):
         "SELECT reason FROM dead_letters WHERE user = {u:String}", {"u": unlucky.user}, "TSV"
     )
     assert b"could not be summarised" in letters
+
+    replay = focus(0, 2, at=3, replay=unlucky.user) | {"type": "replay"}
+    assert [row.stream for row in unlucky.deliver([replay])] == ["dead-letters"]
+    progress = Replays(None, store).progress(unlucky.user, "")
+    assert progress.until == {unlucky.user: at(2)}, "so that the replay ends"
