@@ -12,5 +12,6 @@
   <query_log remove="remove"/>
   <query_thread_log remove="remove"/>
   <text_log remove="remove"/>
+  <error_log remove="remove"/>
   <logger><level>warning</level></logger>
 </clickhouse>

@@ -111,7 +111,8 @@ class ClickHouse:
 
     def execute(self, sql: str, parameters: Parameters | None = None) -> None:
         with self._errors():
-            self._client.command(sql, dict(parameters or {}))
+            # `command` would put the parameters into the URL, of which a server takes 1 MB.
+            self._client.raw_query(sql, dict(parameters or {}))
 
     def read_only(self, sql: str, fmt: str, login: str = "") -> bytes:
         """Runs one statement that somebody typed, with the rights of `login` if there is one."""

@@ -50,8 +50,16 @@ PLAIN_LOGIN = (
     ' username="{0}" password="{1}" user_{0}="{1}";'
 )
 SCRAM_LOGIN = "org.apache.kafka.common.security.scram.ScramLoginModule required;"
+# A query and each parameter are fields of a form. Left alone, a server takes 1,000 fields of
+# 128 kB, and a query's own settings cannot raise that.
 CLICKHOUSE_USERS = """\
 <clickhouse>
+  <profiles>
+    <default>
+      <http_max_fields>100000</http_max_fields>
+      <http_max_field_value_size>67108864</http_max_field_value_size>
+    </default>
+  </profiles>
   <users>
     <default remove="remove"/>
     <{service}>
