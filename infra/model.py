@@ -16,9 +16,12 @@ from deskstream.schemas.fields import Outcome
 
 MAX_REPLY_TOKENS = 4000
 """Reasoning models spend most of this before they write."""
+SHORT_REPLY_TOKENS = 1000
+"""For a server that wants room for the whole limit in a small context, as vLLM does."""
 RETRIES = 2
 
 _TOO_LONG = re.compile(r"context.{0,20}(?:length|size|window)|too (?:long|many tokens)", re.I)
+_COUNTS_REPLY = re.compile(r"max_(?:completion_)?tokens|in the completion|output tokens")
 _NO_IMAGES = re.compile(r"image|multi-?modal|vision|content.{0,40}string", re.I)
 _NO_FORMAT = re.compile(r"response_format|json_schema|json_object|structured output", re.I)
 
@@ -26,19 +29,20 @@ _NO_FORMAT = re.compile(r"response_format|json_schema|json_object|structured out
 class Model:
     def __init__(self, name: str, timeout: float) -> None:
         self.name = name
-        # Local servers want no key, but the client refuses to start without one.
-        key = os.environ.get("OPENAI_API_KEY") or "none"
-        self._client = openai.AsyncOpenAI(api_key=key, timeout=timeout)
+        self._client = _client(timeout)
         self._format = "json_schema"
         self._images = True
         self._limit_name = "max_completion_tokens"
 
     async def ask(self, question: Question, *, retry: bool = True) -> Answer:
         """Never raises: the answer's outcome says what went wrong."""
+        if not (self._client and self._client.base_url.host):
+            fix = "write it as http://host:port/v1, and check any proxy setting"
+            return Answer("denied", f"OPENAI_BASE_URL cannot be used; {fix}")
         client = self._client.with_options(max_retries=RETRIES if retry else 0)
-        prompt = question.prompt
+        prompt, limit = question.prompt, MAX_REPLY_TOKENS
         while True:
-            request = self._request(question, prompt)
+            request = self._request(question, prompt, limit)
             try:
                 answer = _read(await client.chat.completions.create(**request), question, prompt)
                 answer.saw_images = isinstance(request["messages"][1]["content"], list)
@@ -51,9 +55,12 @@ class Model:
             except openai.APIStatusError as error:
                 refusal = error.message if error.status_code in (400, 413, 415, 422, 500) else ""
                 if error.status_code == 413 or _TOO_LONG.search(refusal):
-                    if prompt == question.shorter:
+                    if limit > SHORT_REPLY_TOKENS and _COUNTS_REPLY.search(refusal):
+                        limit = SHORT_REPLY_TOKENS
+                    elif prompt != question.shorter:
+                        prompt = question.shorter
+                    else:
                         return Answer("too_long", _describe(error))
-                    prompt = question.shorter
                 elif not self._adapt(refusal, request):
                     return _failure(error)
             except openai.OpenAIError:
@@ -63,11 +70,12 @@ class Model:
                 return Answer("unavailable", f"{client.base_url} does not speak the OpenAI API")
 
     async def close(self) -> None:
-        await self._client.close()
+        if self._client:
+            await self._client.close()
 
-    def _request(self, question: Question, prompt: str) -> dict[str, Any]:
+    def _request(self, question: Question, prompt: str, limit: int) -> dict[str, Any]:
         schema = _schema(question.into)
-        request: dict[str, Any] = {"model": self.name, self._limit_name: MAX_REPLY_TOKENS}
+        request: dict[str, Any] = {"model": self.name, self._limit_name: limit}
         system = question.system
         if self._format == "json_schema":
             wanted = {"name": question.into.__name__, "strict": True, "schema": schema}
@@ -97,6 +105,15 @@ class Model:
         else:
             return False
         return True
+
+
+def _client(timeout: float) -> openai.AsyncOpenAI | None:
+    # Local servers want no key, but the client refuses to start without one.
+    key = os.environ.get("OPENAI_API_KEY") or "none"
+    try:
+        return openai.AsyncOpenAI(api_key=key, timeout=timeout)
+    except Exception:  # its HTTP library's own, for a URL or a proxy that it cannot take
+        return None
 
 
 def _image(jpeg: bytes) -> dict[str, Any]:
@@ -169,7 +186,7 @@ def _cut_to_size(value: Any, schema: dict[str, Any]) -> Any:
 
 
 def _schema(struct: type) -> dict[str, Any]:
-    """Closed, typed and with no references, as the strictest servers demand."""
+    """Closed, typed, and with no references or defaults, as the strictest servers demand."""
     whole = msgspec.json.schema(struct)
 
     def plain(part: dict[str, Any]) -> dict[str, Any]:
@@ -178,6 +195,7 @@ def _schema(struct: type) -> dict[str, Any]:
             fields = {name: plain(field) for name, field in found["properties"].items()}
             closed = {"required": list(fields), "additionalProperties": False}
             return {"type": "object", "properties": fields, **closed}
+        part = {key: value for key, value in part.items() if key != "default"}
         if "items" in part:
             return {**part, "items": plain(part["items"])}
         return {"type": "string", **part}

@@ -10,7 +10,7 @@ from deskstream.infra.breaker import Breaker
 from deskstream.infra.model import Model
 from deskstream.infra.ports import free_port
 from deskstream.infra.questions import Question
-from deskstream.schemas.replies import Reply2min
+from deskstream.schemas.replies import Reply2min, Reply2minImages
 from tests.support.model_server import completion, prompt_of, valid_reply
 
 QUESTION = Question("system", "the long prompt", "short", Reply2min, [b"jpeg"])
@@ -20,14 +20,17 @@ QUESTION = Question("system", "the long prompt", "short", Reply2min, [b"jpeg"])
 def ask(model, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", model.url)
 
-    async def answers(times, seconds):
+    async def answers(times, seconds, question):
         client = Model("model", seconds)
         try:
-            return [await client.ask(QUESTION) for _ in range(times)]
+            return [await client.ask(question) for _ in range(times)]
         finally:
             await client.close()
 
-    return lambda times=1, seconds=30: asyncio.run(answers(times, seconds))[-1]
+    def last(times=1, seconds=30, question=QUESTION):
+        return asyncio.run(answers(times, seconds, question))[-1]
+
+    return last
 
 
 def error(status, message, **headers):
@@ -100,6 +103,30 @@ def test_an_overlong_prompt_is_sent_again_shorter(model, ask):
     too_long = error(400, "the request exceeds the available context size")
     model.script = lambda r: completion(valid_reply(r)) if prompt_of(r) == "short" else too_long
     assert ask().outcome == "ok"
+
+
+def test_a_small_context_gets_a_lower_reply_limit_and_the_whole_prompt(model, ask):
+    refusal = error(400, "'max_tokens' is too large. This model's maximum context length is 4096")
+    model.script = lambda r: (
+        refusal if r["max_completion_tokens"] > 2000 else completion(valid_reply(r))
+    )
+    assert ask().outcome == "ok"
+    assert prompt_of(model.requests[-1]) == QUESTION.prompt
+
+    model.script = lambda _: refusal
+    assert (ask().outcome, len(model.requests)) == ("too_long", 2 + 3)
+
+
+def test_a_strict_schema_has_no_defaults(model, ask):
+    assert ask(question=QUESTION._replace(into=Reply2minImages)).outcome == "ok"
+    assert '"default"' not in json.dumps(model.requests[0]["response_format"])
+
+
+@pytest.mark.parametrize("spoilt", ["", "{host}/v1", "http://{host}x/v1", "http://{host}/v1\r"])
+def test_a_malformed_address_is_named(model, ask, monkeypatch, spoilt):
+    monkeypatch.setenv("OPENAI_BASE_URL", spoilt.format(host=f"127.0.0.1:{model.server_port}"))
+    answer = ask()
+    assert answer.outcome == "denied" and "OPENAI_BASE_URL" in answer.detail
 
 
 def test_what_a_server_cannot_take_is_left_out_from_then_on(model, ask):
