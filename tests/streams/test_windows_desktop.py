@@ -223,6 +223,16 @@ def test_input_is_counted():
     assert desktop_of(listen_to_input=False).sample().inputs is None
 
 
+def test_a_second_desktop_leaves_the_input_to_the_one_that_is_sampled():
+    listeners, replies = [], Replies()
+    replies.listen_to_input = lambda: listeners.append("one") or True
+    recording = Windows("", replies)
+    recording.sample()
+    Windows("", replies).focused()
+    recording.sample()
+    assert listeners == ["one"]
+
+
 def test_the_hotkey():
     replies = Replies(hotkey_presses=2)
     assert Windows("ctrl+alt+s", replies).sample().hotkey

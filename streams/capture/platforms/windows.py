@@ -3,6 +3,7 @@
 import struct
 import time
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import PureWindowsPath
 
 from deskstream.infra.errors import Unavailable
@@ -55,7 +56,6 @@ class Windows:
         browsers.declare_language(self._api.language())
         if hotkey:
             self._register(hotkey)
-        self._counts_input = self._api.listen_to_input()
 
     def sample(self) -> Sample:
         window, ticks = self.focused(), self._api.ticks()
@@ -131,6 +131,11 @@ class Windows:
     def close(self) -> None:
         self._screenshots.close()
         self._api.close()
+
+    @cached_property
+    def _counts_input(self) -> bool:
+        """A process has one listener, and the hotkey's desktop, never sampled, must not take it."""
+        return self._api.listen_to_input()
 
     def _register(self, hotkey: str) -> None:
         held, key = read_hotkey(hotkey)
