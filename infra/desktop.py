@@ -61,7 +61,8 @@ def _clipboard() -> Iterator[None]:
     """xclip stays on to serve the text, and would hold our output open for whoever reads it."""
     import pyperclip
 
-    kept = {number: os.dup(number) for number in (1, 2)}
+    # Only Linux has it, and at login on Windows there is no output to copy.
+    kept = {number: os.dup(number) for number in (1, 2) if sys.platform == "linux"}
     with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
         for number in kept:
             os.dup2(nowhere.fileno(), number)
