@@ -98,7 +98,7 @@ class Eraser:
         return tombstones
 
     def erase(self, marker: Forget) -> None:
-        """Starts the deletions, which ClickHouse finishes in the background."""
+        """A server may finish the deletions in the background, and `is_done` says when."""
         conditions = self._of_person(marker) if marker.person else self._of_period(marker)
         for table, (where, values) in conditions.items():
             where, values = f"{_OWN} AND ({where})", {"user": marker.user, **values}
