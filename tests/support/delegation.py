@@ -4,6 +4,7 @@ import re
 import ssl
 import subprocess
 import threading
+import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -33,7 +34,7 @@ def number_of(label, prompt):
 
 
 def item_of(prompt):
-    return re.search(r'"your item" number="\d+">(.*?)<', prompt)[1]
+    return re.search(r'<item number="\d+">(.*?)<', prompt)[1]
 
 
 def play(model, *replies):
@@ -75,6 +76,7 @@ class _Site(BaseHTTPRequestHandler):
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         self.server.asked.append(f"{self.command} {self.path} {body}".strip())
+        time.sleep(self.path.endswith("?slowly"))
         page = self.server.pages.get(self.path.partition("?")[0], "<p>Nothing here")
         self.send_response(302 if page.startswith("http") else 200)
         if page.startswith("http"):
