@@ -3,6 +3,7 @@
 import itertools
 import re
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,7 @@ from deskstream.schemas.delegation import MAX_TASK, Ask, Delegation, Kind, Terms
 
 MAX_FILE_BYTES = 4 << 20
 SHOWN = 50
+SAVING_SECONDS = 1
 
 
 def all_folders(settings: Settings) -> list["Folder"]:
@@ -38,7 +40,7 @@ def folder_named(settings: Settings, name: str) -> "Folder":
 def create(settings: Settings, text: str, terms: Terms) -> "Folder":
     if not 0 < len(text.strip()) <= MAX_TASK:
         raise Problem(f"a task takes 1 to {MAX_TASK:,} characters")
-    words = re.findall(r"[^\W_]+", re.sub(r"\S+://\S+", "", text).lower())
+    words = re.findall(r"[^\W_]+", re.sub(r"https?://[!-~]+", " ", text).lower())
     stem = "-".join(words[:4])[:24].strip("-") or "task"
     for number in itertools.count(1):
         try:
@@ -87,7 +89,9 @@ class Folder:
             for old in task.asks:
                 if not old.answer and (old.text, old.permit) == (text, permit):
                     return old.number
-            ask = Ask(max((old.number for old in task.asks), default=0) + 1, kind, text, permit)
+            # The person may have deleted old ones, whose numbers still count as used.
+            taken = [*(old.number for old in task.asks), *self.log().answers_used]
+            ask = Ask(max(taken, default=0) + 1, kind, text, permit)
             content = task_file.with_ask(_read(self.task_path), ask, task.terms.language)
             replace_durably(self.task_path, content.encode())
             return ask.number
@@ -96,6 +100,9 @@ class Folder:
         if not 0 < len(answer.strip()) <= MAX_TASK:
             raise Problem(f"an answer takes 1 to {MAX_TASK:,} characters")
         with self.changing() as log:
+            given = {ask.number: ask.answer for ask in self.task().asks}.get(number, "")
+            if given == task_file.one_line(answer) or all(map(task_file.is_yes, (given, answer))):
+                return  # or a second yes would send the form a second time
             content = task_file.with_answer(_read(self.task_path), number, answer)
             replace_durably(self.task_path, content.encode())
             log.answers_used = [used for used in log.answers_used if used != number]
@@ -158,6 +165,16 @@ class Folder:
 
 
 def _read(path: Path) -> str:
+    """While an editor saves a file, it is missing or empty for a moment."""
+    deadline = time.monotonic() + SAVING_SECONDS
+    while not (content := _content(path)):
+        if time.monotonic() > deadline:
+            raise Problem(f"{path}: it is missing or empty")
+        time.sleep(0.05)
+    return content
+
+
+def _content(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise Problem(f"{path}: over the limit of {MAX_FILE_BYTES >> 20} MB")
@@ -165,4 +182,4 @@ def _read(path: Path) -> str:
     except UnicodeDecodeError:
         raise Problem(f"{path}: not UTF-8; save it as UTF-8") from None
     except FileNotFoundError:
-        raise Problem(f"{path}: it is missing") from None
+        return ""

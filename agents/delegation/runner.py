@@ -19,7 +19,7 @@ MAX_TRIES = 3
 async def run(settings: Settings, folder: Folder, desk: Desk) -> None:
     with folder.as_runner() as name:
         session = Session(settings, folder, desk, name)
-        _begin(folder, session.task)
+        _begin(folder, session.task, name)
         work = asyncio.create_task(_work(session))
         try:
             while not (await asyncio.wait([work], timeout=POLL_SECONDS))[0]:
@@ -31,16 +31,20 @@ async def run(settings: Settings, folder: Folder, desk: Desk) -> None:
             with folder.changing() as log:
                 log.finish("failed", str(halt))
         finally:
+            # A browser that is cut off in mid-call leaves errors that nothing awaits.
+            asyncio.get_running_loop().set_exception_handler(lambda *_: None)
             work.cancel()
             await asyncio.wait([work])
-            _leave(folder, name)
-            await session.close()
+            try:
+                _leave(folder, name)
+            finally:
+                await session.close()
 
 
-def _begin(folder: Folder, task: Task) -> None:
+def _begin(folder: Folder, task: Task, name: str) -> None:
     """Starting it again is the person's say-so for a new allowance. Joining a run is not."""
     with folder.changing() as log:
-        if log.status != "running":
+        if log.status != "running" or folder.live_runners() == [name]:
             if log.status == "resting" and all(item.done for item in log.plan):
                 log.add(say(task.terms.language, "period"))
             log.steps = log.tokens = 0
@@ -75,7 +79,9 @@ def _claim(folder: Folder, runner: str) -> Item | Literal["wait", "end"]:
             return "end"
         _take_answers(log, task)
         for item in log.plan:
-            if item.runner and item.runner not in live:
+            if item.runner == runner:  # from an older copy of the log that the person has saved
+                item.runner = ""
+            elif item.runner and item.runner not in live:
                 log.write(runner, f"frees item {item.number}, since {item.runner} is gone")
                 item.runner = ""
         left = [item for item in log.plan if not item.done]

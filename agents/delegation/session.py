@@ -15,7 +15,7 @@ from deskstream.infra.errors import Problem
 from deskstream.infra.model import Model
 from deskstream.infra.questions import Question, Subject
 from deskstream.infra.settings import Settings
-from deskstream.schemas.delegation import Kind
+from deskstream.schemas.delegation import Ask, Kind
 from deskstream.schemas.events import Call, Delegated, Event
 from deskstream.schemas.fields import PASSING, utc_now
 
@@ -93,19 +93,12 @@ class Session:
         )
         return number
 
-    async def confirm(self, permit: str, phrase: str, *values: object, once: bool = False) -> None:
-        """Returns if the person allows it, now or earlier. A no raises `Problem`."""
+    async def confirm(self, permit: str, phrase: str, *values: object, once: bool = False) -> bool:
+        """True if the person allows it just now, False if earlier. A no raises `Problem`."""
         self.task, used = self.folder.task(), self.folder.log().answers_used
         said = [ask for ask in self.task.asks if ask.permit == permit and ask.answer]
-        if not said or (once and is_yes(said[-1].answer) and said[-1].number in used):
-            number = self.ask("confirm", say(self.task.terms.language, phrase, *values), permit)
-            await self.publish()
-            deadline = time.monotonic() + self.task.terms.wait_seconds
-            while not (said := [a for a in self.task.asks if a.number == number and a.answer]):
-                if time.monotonic() >= deadline:
-                    raise StepOver(f"waiting for the person's answer to {number}", waits=number)
-                await asyncio.sleep(POLL_SECONDS)
-                self.task = self.folder.task()
+        if anew := not said or (once and is_yes(said[-1].answer) and said[-1].number in used):
+            said = [await self._answer_to(say(self.task.terms.language, phrase, *values), permit)]
         if not is_yes(said[-1].answer):
             raise Problem(f"the person did not allow it, and said: {said[-1].answer}")
         if once:  # noted first, so that neither a crash nor a second runner repeats it
@@ -113,6 +106,24 @@ class Session:
                 if said[-1].number in log.answers_used:
                     raise Problem("another runner has just done that")
                 log.answers_used.append(said[-1].number)
+        return anew
+
+    async def _answer_to(self, text: str, permit: str) -> Ask:
+        deadline, number = time.monotonic() + self.task.terms.wait_seconds, 0
+        while True:
+            self.task = self.folder.task()
+            own = next(
+                (a for a in self.task.asks if (a.number, a.permit) == (number, permit)), None
+            )
+            if not own:  # not yet asked, or the person has saved an older copy of the file
+                number = self.ask("confirm", text, permit)
+                await self.publish()
+            elif own.answer:
+                return own
+            elif time.monotonic() >= deadline:
+                raise StepOver(f"waiting for the person's answer to {number}", waits=number)
+            else:
+                await asyncio.sleep(POLL_SECONDS)
 
     async def publish(self) -> None:
         """The work does not depend on the store, so what it cannot take now goes later."""

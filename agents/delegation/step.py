@@ -148,16 +148,23 @@ class Step:
             log.write(self._session.runner, f"did item {item.number}")
             log.count_progress()
             self._session.desk.tell(f"{log.progress}%  {item.text}: {said[:200]}")
-            if call.tool == "exit" and not others and log.status == "running":
+            ends = call.tool == "exit" and (reason == "period_done" or not others)
+            if ends and log.status == "running":
                 log.finish("done" if reason == "done" else "resting", said)
                 log.progress = 100
         return call.tool == "record" or not others
 
     @contextmanager
     def _own_item(self) -> Iterator[tuple[Log, Item]]:
-        """Gives up the claim. The person may have moved or removed the item meanwhile."""
+        """Gives up the claim. The person may have edited it, or saved a copy from before it."""
         with self._folder.changing() as log:
-            own = (item for item in log.plan if item.runner == self._session.runner)
-            item = next(own, self._item)
+            began, runner = self._item, self._session.runner
+
+            def likeness(own: Item) -> int:
+                same_text = 2 * (own.text == began.text)
+                return same_text + (own.number == began.number) + (own.runner == runner)
+
+            item = max(log.plan, key=likeness, default=began)
+            item = item if likeness(item) > 1 else began
             item.runner = ""
             yield log, item

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from deskstream.agents.delegation import log_file, task_file
 from deskstream.agents.delegation.files import Files
+from deskstream.agents.delegation.folder import Folder
 from deskstream.infra.errors import Problem
 from deskstream.schemas.delegation import Ask, Terms
 from tests.support.browser import api_of, page_of, visit
@@ -150,6 +151,36 @@ def test_exit_ends_the_run_and_a_period_can_come_again(agent, model):
     )
     assert task.run().stdout == "Summed up\n" and "no other runner" in prompts[1]
     assert task.run().stdout == "For good\n" and "this period" in item_of(prompts[2])
+
+
+def test_an_older_copy_of_the_log_is_saved_over_it_in_mid_step(agent, model):
+    def keep(_):
+        copies.append(task.log.read_text())
+        return tool("record", "", "did one")
+
+    def save(_):
+        task.log.write_text(copies[0] + "- [ ] three\n")
+        return tool("record", "", "did two")
+
+    task, copies = Delegated(agent, "Count"), []
+    task.log.write_text("- [ ] one\n- [ ] two\n")
+    play(model, keep, save, *[lambda prompt: tool("record", "", f"did {item_of(prompt)}")] * 2)
+    task.run()
+    results = [item.result for item in Folder(task.folder).log().plan]
+    assert results == ["did one", "did two", "did three"]
+
+
+def test_an_answer_counts_again_only_if_it_changes(tmp_path):
+    folder = Folder(tmp_path)
+    folder.log_path.write_text("answers_used: 1")
+    threading.Timer(0.05, folder.task_path.write_text, ["Saved slowly"]).start()
+    assert folder.ask("confirm", "Send it?", "form") == 2, "1 was used, and then deleted"
+    folder.answer(2, "yes")
+    folder.log_path.write_text("answers_used: 2")
+    folder.answer(2, "OK")
+    assert folder.log().answers_used == [2]
+    folder.answer(2, "no")
+    assert (folder.log().answers_used, folder.task().asks[0].answer) == ([], "no")
 
 
 def test_files_stay_inside_the_folders_that_the_task_names(tmp_path):
