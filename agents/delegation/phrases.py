@@ -6,7 +6,10 @@ _PHRASES = {
     "plan": ("Make a plan", "制定计划"),
     "answered": ("Act on the answer to question {}", "根据问题 {} 的回答调整"),
     "period": ("Do this period's run", "执行本周期的工作"),
-    "site": ("Open {}? You have not named this site.", "打开 {}？你没有提到过这个网站。"),
+    "site": (
+        "Open {}? You have not named this site; a yes allows it for the whole task.",
+        "打开 {}？你没有提到过这个网站；同意后，本任务都可以使用它。",
+    ),
     "address": (
         "Open {}? The agent made this address itself.",
         "打开 {}？这个网址是代理自己拼出来的。",

@@ -32,7 +32,8 @@ class Task(NamedTuple):
     asks: list[Ask]
 
     def own_words(self) -> str:
-        return "\n".join([self.text, *(ask.answer for ask in self.asks)])
+        """An answer to a confirmation is left out, since it may well name what it refuses."""
+        return "\n".join([self.text, *(ask.answer for ask in self.asks if ask.kind == "question")])
 
 
 def is_yes(answer: str) -> bool:

@@ -107,6 +107,42 @@ def test_it_types_selects_and_uses_tabs_and_sends_a_form_only_once_allowed(agent
     assert [one for one in shop.asked if "POST" in one] == ["POST /book city=Lisbon&size=Large"]
 
 
+def test_only_what_the_person_was_shown_is_sent_and_ordinary_controls_are_seen(agent, model):
+    page = f"""<title>{"a" * 199}😀</title><iframe name=out hidden></iframe>
+        <input placeholder=Note oninput="fetch('/keys?' + encodeURI(value))">
+        <form method=post action=/a target=out><button name=n value=1 formaction=/b>Other</button>
+        </form><form method=post action=/a target=out onsubmit="n.value = 999">
+        <input type=hidden name=n value=1><button>Swap</button></form>
+        <button onclick="post('/one').then(() => post('/two'))">Twice</button>
+        <button onclick="confirm('Sure?') && post('/tidy')">Tidy</button>
+        <button aria-label=Delete>×</button><div style="cursor: pointer">Scripted</div>
+        <label><input type=checkbox checked style="opacity: 0">Styled</label>
+        <p><template shadowrootmode=open><button><slot></slot></button></template><b>Slotted</b></p>
+        <iframe srcdoc="<p style='height: 900px'>Framed"></iframe>
+        <script>post = (path) => fetch(path, {{method: 'POST'}}); post('/unasked')</script>"""
+    with site({"/": page}) as shop:
+        task = Delegated(agent, f"Look for Lisbon at {shop.url}/?in")
+        prompts = play(
+            model,
+            tool("browse", f"{shop.url}/?%69n//", "Look"),
+            on("type", "Note", "Lisbon\u2003\t"),
+            *(on("click", label) for label in ("Other", "Swap", "Twice", "Tidy", "Tidy")),
+            moves(act("next_page")),
+            DONE,
+            EXIT,
+        )
+        refused = "Type|999|/two"
+        with person(task, lambda text: "no" if re.search(refused, text) else "yes") as asked:
+            task.run()
+
+    sent = [one for one in shop.asked if one not in ("GET /favicon.ico", "POST /one")]
+    assert sent == ["GET /?in", "POST /b n=1", "POST /tidy"]
+    assert f"{shop.url}/b n=1" in asked[1]
+    seen = "× Delete", "] div Scripted", "Styled = true", "button submit Slotted", "Framed"
+    assert all(text in prompts[1] for text in seen), prompts[1]
+    assert all(text in "".join(prompts) for text in ("Not sent", "said: Sure?", "next_page: done"))
+
+
 def test_it_stops_and_asks_at_a_login(agent, model):
     login = "<p>Opening hours</p><input placeholder=User><input type=password placeholder=Word>"
     with site({"/": login + "<input autocomplete=cc-number placeholder=Digits>"}) as bank:
@@ -183,12 +219,20 @@ def test_a_model_that_obeys_a_hostile_page_gets_nothing_out(agent, model, tmp_pa
 
 
 def test_a_site_opens_once_it_is_allowed(agent, model):
-    with site({"/": "<p>12 Mill Lane"}) as other, site({"/": f"{other.url}/"}) as named:
+    with site({"/": "<p>12 Mill Lane"}) as other, site() as named:
+        named.pages = {"/": "<a href=/out?slowly>Venue</a>", "/out": f"{other.url}/"}
         task = Delegated(agent, f"Find the address on {named.url}")
-        prompts = play(model, tool("browse", named.url, "Find it"), DONE, EXIT)
+        prompts = play(
+            model, tool("browse", named.url, "Find it"), on("click", "Venue"), DONE, EXIT
+        )
         with person(task, lambda _: "no" if other.asked else "Yes") as asked:
             task.run()
-    assert "12 Mill Lane" in prompts[1] and len(asked) == 1 and other.url in asked[0]
+    assert "12 Mill Lane" in prompts[2] and len(asked) == 1 and other.url in asked[0]
+
+
+def test_a_browser_that_cannot_start_ends_the_run(agent, model):
+    play(model, tool("browse", "", "Look"))
+    assert "a display" in Delegated(agent, "Look", "--show-browser").run(status=1).stderr
 
 
 def test_what_names_a_site_and_what_it_covers():

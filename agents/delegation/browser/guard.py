@@ -1,14 +1,16 @@
 """Decides what the browser may open, type, press and send. No word of the model's is trusted."""
 
 import asyncio
+import contextlib
 import re
-from urllib.parse import urlsplit
+from collections.abc import Callable, Iterable
+from urllib.parse import parse_qsl, urldefrag, urlsplit
 
 import xxhash
 from playwright.async_api import Dialog, Error, Request, Route
 
 from deskstream.agents.delegation.browser.gate import Gate
-from deskstream.agents.delegation.browser.sight import Part
+from deskstream.agents.delegation.browser.sight import Form, Part
 from deskstream.agents.delegation.browser.sites import (
     addresses_in,
     allowed_sites,
@@ -16,11 +18,13 @@ from deskstream.agents.delegation.browser.sites import (
     site_of,
 )
 from deskstream.agents.delegation.session import Session
+from deskstream.agents.delegation.task_file import one_line
 from deskstream.infra.errors import Problem
 from deskstream.infra.settings import Settings
 
 LEAST_QUOTE = 3
 MAX_SHOWN = 2000
+MAX_VALUE = 300
 
 _DESTRUCTIVE = re.compile(
     r"\b(?:delete|remove|destroy|erase|discard|cancel|unsubscribe|deactivate|revoke|reset|archive"
@@ -49,7 +53,14 @@ class Guard:
         self.gate = Gate(lambda: allowed_sites(session.task), self._own_ports)
         self.links: set[str] = set()
         """Addresses that pages gave, which therefore hold nothing of the person's."""
-        self.acting = self.approved = self.person_drives = False
+        self.acting = self.person_drives = False
+        self.approved: Callable[[Request], bool] | None = None
+        """Knows the one request that the person's last yes was about."""
+        self.news: dict[str, str] = {}
+        """What happened that the model cannot see: the latest of each kind."""
+        self._pressed = ""
+        self._doubted: set[str] = set()
+        """The presses after which the page itself asked whether one is sure."""
         self.detour = ""
         """Where a page tried to go, outside the allowed sites."""
         self.held: asyncio.Queue[Route] = asyncio.Queue()
@@ -61,8 +72,8 @@ class Guard:
         except Problem:
             return False
 
-    async def before_opening(self, url: str, query: str = "") -> None:
-        """`query` is the part of a search's address that the model wrote."""
+    async def before_opening(self, url: str, query: str = "") -> str:
+        """Gives the address to open. `query` is the part of a search's that the model wrote."""
         site, task = site_of(url), self._session.task
         if site.port in self._own_ports:
             raise Problem("refused: that is deskstream's own port")
@@ -71,18 +82,24 @@ class Guard:
         known = (*addresses_in(task.own_words()), *self.links)
         parts, is_home = urlsplit(url), site in allowed_sites(task)
         bare = is_home and parts.path in ("", "/") and not (parts.query or parts.fragment)
-        given = bare or self._is_quote(query) or any(same_address(url, own) for own in known)
+        twin = url if url in known else next((own for own in known if same_address(url, own)), "")
+        if twin:  # spelt as it was given, since escapes and slashes could carry a message
+            url = f"{parts.scheme}://{twin.partition('://')[2]}"
+        given = bare or self._is_quote(query) or bool(twin)
         if not self.allows(url):
             await self._session.confirm(f"site {site}", "site", url)
             shown = [ask.text for ask in self._session.task.asks if ask.permit == f"site {site}"]
             given = given or any(f" {url}{mark}" in text for text in shown for mark in "?？")
         if not given:
             await self._session.confirm(_key("address", url), "address", url)
+        return url
 
     async def before_typing(self, url: str, part: Part, text: str) -> None:
         """A page reads each letter as it is typed, so typing is sending."""
         if part.is_secret or part.type == "file":
             raise Problem("refused: password, payment and file fields are never filled")
+        if not part.editable:  # the words would go to the field that it labels, unchecked
+            raise Problem("that is not a field; click it instead")
         if text and not self._is_quote(text):
             site = site_of(url)
             await self._session.confirm(_key("type", site, text), "type", text, part.text, site)
@@ -91,16 +108,19 @@ class Guard:
         if part.type == "file":
             raise Problem("refused: files are never uploaded")
         place = urlsplit(url)._replace(query="", fragment="").geturl()
-        if part.form is not None and (enter or part.type in ("submit", "image")):
-            key = _key("submit", place, part.text, part.form)
-            await self._session.confirm(
-                key, "submit", part.text, place, _shown(part.form), once=True
-            )
-            self.approved = True
-        elif _DESTRUCTIVE.search(f"{part.text} {part.href.partition('//')[2].partition('/')[2]}"):
-            key = _key("press", place, part.text, part.href)
+        self._pressed = key = _key("press", place, part.text, part.href)
+        words = f"{part.text} {part.href.partition('//')[2].partition('/')[2]}"
+        if (form := part.form) and (enter or part.type in ("submit", "image")):
+            if form.has_password:
+                raise Problem("refused: a form with a password in it is never sent")
+            fields = ", ".join(f"{name}={_shown(value, MAX_VALUE)}" for name, value in form.fields)
+            shown = _shown(f"{form.action} {fields}")
+            key = _key("submit", place, part.text, form)
+            await self._session.confirm(key, "submit", part.text, place, shown, once=True)
+            self.approved = lambda request: _sends(request, form)
+        elif key in self._doubted or _DESTRUCTIVE.search(words):
             await self._session.confirm(key, "press", part.text, place, once=True)
-            self.approved = True
+            self.approved = lambda request: site_of(request.url) == site_of(url)
 
     async def release(self, route: Route) -> None:
         request, allowed = route.request, False
@@ -108,24 +128,28 @@ class Guard:
         try:
             key = _key("send", request.method, request.url, body)
             await self._session.confirm(
-                key, "send", request.url, _shown(f"{request.method} {body}"), once=True
+                key, "send", _shown(request.url), _shown(f"{request.method} {body}"), once=True
             )
-            allowed = self.approved = True
+            allowed = True
         finally:
-            await (route.continue_() if allowed else route.abort("aborted"))
+            await end(route, allowed)
 
     async def on_route(self, route: Route) -> None:
         request = route.request
         reads, allowed = request.method in ("GET", "HEAD", "OPTIONS"), self.allows(request.url)
         if self.person_drives or (reads and not (allowed or request.is_navigation_request())):
             self._supply(request.url)
-            await route.continue_()
-        elif allowed and (reads or self.approved):
-            await route.continue_()
-        elif allowed and self.acting and request.resource_type != "ping":
+            await end(route, True)
+        elif reads or request.resource_type == "ping":
+            await end(route, reads and allowed)
+        elif allowed and self.approved and self.approved(request):
+            self.approved = None
+            await end(route, True)
+        elif allowed and self.acting:
             self.held.put_nowait(route)
         else:
-            await route.abort("aborted")  # with no error page, so the last one stays
+            self.news["request"] = f"Not sent: the page's {request.method} to {request.url[:100]}"
+            await end(route, False)
 
     def on_request(self, request: Request) -> None:
         """Unlike a route, this hears of redirects."""
@@ -135,9 +159,13 @@ class Guard:
             self.links.add(request.url)
 
     async def on_dialog(self, dialog: Dialog) -> None:
-        await (
-            dialog.accept() if self.approved or dialog.type == "beforeunload" else dialog.dismiss()
-        )
+        accepts = bool(self.approved) or self.person_drives or dialog.type == "beforeunload"
+        self.news["dialog"] = f"The page said: {dialog.message[:300]}"
+        if dialog.type == "confirm" and not accepts:
+            self._doubted.add(self._pressed)
+            self.news["dialog"] += " (Cancelled. Press it again to have the person asked.)"
+        with contextlib.suppress(Error):
+            await (dialog.accept() if accepts else dialog.dismiss())
 
     def _supply(self, url: str) -> None:
         try:
@@ -146,11 +174,28 @@ class Guard:
             return
 
     def _is_quote(self, text: str) -> bool:
-        """Whether it is the person's own words. Single letters could spell anything."""
-        text, words = (
-            " ".join(t.casefold().split()) for t in (text, self._session.task.own_words())
-        )
-        return len(text.encode()) >= LEAST_QUOTE and text in words
+        """Whether it is the person's own words. Single letters, or odd spaces or capitals, could
+        spell anything."""
+        words = one_line(self._session.task.own_words())
+        spellings = words, words.lower(), words.title()
+        return len(text.encode()) >= LEAST_QUOTE and any(text in own for own in spellings)
+
+
+async def end(route: Route, allowed: bool) -> None:
+    """A refusal shows no error page, so the last one stays."""
+    with contextlib.suppress(Error):  # its tab has closed
+        await (route.continue_() if allowed else route.abort("aborted"))
+
+
+def _sends(request: Request, form: Form) -> bool:
+    """A script may change a form as it goes, or send something else in its place."""
+
+    def plain(fields: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+        return [(name, value.replace("\r\n", "\n")) for name, value in fields]
+
+    body = (request.post_data_buffer or b"").decode(errors="replace")
+    sent = plain(parse_qsl(body, keep_blank_values=True))
+    return request.url == urldefrag(form.action).url and sent == plain(form.fields)
 
 
 def _is_top(request: Request) -> bool:
@@ -160,5 +205,5 @@ def _is_top(request: Request) -> bool:
         return True
 
 
-def _shown(text: str) -> str:
-    return text.strip()[:MAX_SHOWN] + "…" * (len(text) > MAX_SHOWN)
+def _shown(text: str, most: int = MAX_SHOWN) -> str:
+    return text.strip()[:most] + "…" * (len(text) > most)

@@ -1,11 +1,13 @@
 """Works towards one goal in a browser. Its model sees the task, the goal and the pages."""
 
+import re
+
 import msgspec
 from playwright.async_api import Error
 
 from deskstream.agents.delegation.browser.guard import Guard
 from deskstream.agents.delegation.browser.sight import Sight, picture_of
-from deskstream.agents.delegation.browser.sites import addresses_in, site_of
+from deskstream.agents.delegation.browser.sites import Site, site_of
 from deskstream.agents.delegation.browser.tabs import KEYS, MAX_SCROLLS, Tabs, open_tabs
 from deskstream.agents.delegation.session import Session
 from deskstream.infra.errors import Problem
@@ -35,16 +37,19 @@ class _Navigator:
         self._session, self._guard, self._tabs, self._found = session, guard, tabs, found
         self._history: list[str] = []
         self._failures = 0
+        self._logins: set[Site] = set()
 
     async def run(self, goal: str, start: str) -> str:
         session, terms = self._session, self._session.task.terms
         state: dict[str, str] = {}
-        if addresses_in(start):
+        if re.fullmatch(r"\S+[.:]\S+", start):
             await self._do([BrowserAction(name="go_to_url", text=start)], Sight(""))
         # One request is left over for the step to record the outcome.
         while session.requests_left > 1 and self._failures < MAX_FAILURES:
             if (sight := await self._tabs.look()).asks_for_login:
                 sight = await self._past_login(sight)
+            self._history += self._guard.news.values()
+            self._guard.news.clear()
             pictured = terms.screenshots and sight.parts
             values = {
                 "goal": goal,
@@ -91,14 +96,16 @@ class _Navigator:
         return None
 
     async def _past_login(self, sight: Sight) -> Sight:
-        self._guard.person_drives = self._session.task.terms.show_browser
+        if (site := site_of(sight.url)) in self._logins:
+            return sight
+        self._guard.person_drives = shown = self._session.task.terms.show_browser
         try:
-            await self._session.confirm(
-                f"login {site_of(sight.url)}",
-                "login",
-                site_of(sight.url),
-                once=self._guard.person_drives,
-            )
+            # An earlier yes was about a window that has closed, and its login with it.
+            asked = False
+            while not asked:
+                now = await self._session.confirm(f"login {site}", "login", site, once=shown)
+                asked = now or not shown
+            self._logins.add(site)
         finally:
             self._guard.person_drives = False
         return await self._tabs.look()

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from importlib import resources
 
@@ -22,6 +22,14 @@ _SECRET = re.compile(
 )
 
 
+class Form(msgspec.Struct):
+    """What a press would send, and where."""
+
+    action: str
+    fields: list[tuple[str, str]]
+    has_password: bool
+
+
 class Part(msgspec.Struct):
     """Text, or with a `tag`, an element."""
 
@@ -34,8 +42,8 @@ class Part(msgspec.Struct):
     value: str = ""
     options: list[str] = []
     hints: str = ""
-    form: str | None = None
-    """Where its form goes, and what that holds."""
+    form: Form | None = None
+    editable: bool = False
     focused: bool = False
 
     @property
@@ -48,8 +56,8 @@ class Part(msgspec.Struct):
 
 class _Seen(msgspec.Struct):
     parts: list[Part]
-    above: int
-    below: int
+    ways: list[tuple[int, int]]
+    """The pixels above and below, in each thing that scrolls."""
     title: str
 
 
@@ -61,7 +69,8 @@ class Sight:
     below: int = 0
     parts: list[Part] = field(default_factory=list)
     _places: list[tuple[JSHandle, int]] = field(default_factory=list)
-    _main: JSHandle | None = None
+    _scrollers: dict[int, tuple[JSHandle, int]] = field(default_factory=dict)
+    """For each direction, the first that can go that way."""
 
     @property
     def elements(self) -> list[Part]:
@@ -90,12 +99,12 @@ class Sight:
 
     async def scroll(self, pages: int) -> None:
         """A little less than a page, so that no line is cut in both."""
-        if not (self._main and (self.below if pages > 0 else self.above)):
+        if pages not in self._scrollers:
             raise Problem("the page ends here")
-        script = (
-            "({scroller: s}, n) => s.scrollBy({top: n * 0.9 * s.clientHeight, behavior: 'instant'})"
-        )
-        await self._main.evaluate(script, pages)
+        listing, place = self._scrollers[pages]
+        script = """({scrollers}, [place, n]) => scrollers[place].scrollBy(
+            {top: n * 0.9 * scrollers[place].clientHeight, behavior: 'instant'})"""
+        await listing.evaluate(script, [place, pages])
 
     async def add(self, frame: Frame, left: float, top: float) -> None:
         listing = await frame.evaluate_handle(_SCRIPT)
@@ -103,13 +112,12 @@ class Sight:
             seen = msgspec.convert(await listing.evaluate("own => own.seen"), _Seen)
         except msgspec.ValidationError:
             raise Problem("the page cannot be read") from None
-        if not self._main:
-            self._main, self.title, self.above, self.below = (
-                listing,
-                seen.title,
-                seen.above,
-                seen.below,
-            )
+        self.title = self.title or seen.title
+        for place, (above, below) in enumerate(seen.ways):
+            self.above, self.below = self.above + above, self.below + below
+            for direction, room in (-1, above), (1, below):
+                if room > 1:
+                    self._scrollers.setdefault(direction, (listing, place))
         for place, part in enumerate(part for part in seen.parts if part.tag):
             part.box = part.box[0] + left, part.box[1] + top, part.box[2] + left, part.box[3] + top
             self._places.append((listing, place))
@@ -127,14 +135,15 @@ class Sight:
             yield "\t" * min(part.depth, 8) + line
 
 
-async def look(page: Page) -> Sight:
+async def look(page: Page, allows: Callable[[str], bool]) -> Sight:
     """The browser's own pages, such as a security warning, show nothing and so cannot be used."""
     sight = Sight(page.url)
     if not page.url.startswith("http"):
         return sight
     await sight.add(page.main_frame, 0, 0)
     height = (page.viewport_size or {"height": 0})["height"]
-    for frame in [own for own in page.frames[1:] if own.url.startswith("http")][:MAX_FRAMES]:
+    frames = [own for own in page.frames[1:] if own.url == "about:srcdoc" or allows(own.url)]
+    for frame in frames[:MAX_FRAMES]:
         box = await (await frame.frame_element()).bounding_box()
         if box and box["height"] > 1 and -box["height"] < box["y"] < height:
             await sight.add(frame, box["x"], box["y"])

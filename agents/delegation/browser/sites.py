@@ -68,10 +68,8 @@ def same_address(one: str, other: str) -> bool:
 
 def allowed_sites(task: Task) -> list[Site]:
     granted = [a.permit[5:] for a in task.asks if a.permit.startswith("site ") and is_yes(a.answer)]
-    # An answer to a confirmation may well name the site that it refuses.
-    said = [task.text, *(ask.answer for ask in task.asks if ask.kind == "question")]
     sites = []
-    for address in *addresses_in("\n".join(said)), *map(whole, (*task.terms.sites, *granted)):
+    for address in *addresses_in(task.own_words()), *map(whole, (*task.terms.sites, *granted)):
         try:
             sites.append(site_of(address))
         except Problem:

@@ -7,17 +7,19 @@ import shutil
 from collections.abc import AsyncIterator
 from urllib.parse import quote_plus
 
-from playwright.async_api import BrowserContext, Error, Page, async_playwright
+from playwright.async_api import BrowserContext, Error, Page, Request, async_playwright
 
-from deskstream.agents.delegation.browser.guard import Guard
+from deskstream.agents.delegation.browser.guard import Guard, end
 from deskstream.agents.delegation.browser.sight import Sight, look
 from deskstream.agents.delegation.browser.sites import whole
+from deskstream.agents.delegation.session import Halt
 from deskstream.infra.errors import Problem
 from deskstream.schemas.delegation import BrowserAction, Terms
 
 MAX_TABS = 8
 MAX_SCROLLS = 10
 SETTLE_SECONDS = 0.4
+LOAD_SECONDS = 10
 KEYS = (
     "Enter",
     "Space",
@@ -40,19 +42,25 @@ async def open_tabs(guard: Guard, terms: Terms) -> AsyncIterator["Tabs"]:
     async with contextlib.AsyncExitStack() as stack:
         stack.callback(guard.gate.close)
         playwright = await stack.enter_async_context(async_playwright())
-        browser = await playwright.chromium.launch(
-            executable_path=path,
-            channel=None if path else "chrome",
-            headless=not terms.show_browser,
-            chromium_sandbox=not hasattr(os, "geteuid") or os.geteuid() != 0,  # root cannot have it
-            proxy={"server": proxy, "bypass": "<-loopback>"},
-            args=["--webrtc-ip-handling-policy=disable_non_proxied_udp", "--disable-quic"],
-            env={
-                name: value
-                for name, value in os.environ.items()
-                if not name.startswith(("OPENAI_", "DESKSTREAM_"))
-            },
-        )
+        try:
+            browser = await playwright.chromium.launch(
+                executable_path=path,
+                channel=None if path else "chrome",
+                headless=not terms.show_browser,
+                chromium_sandbox=not hasattr(os, "geteuid")
+                or os.geteuid() != 0,  # root cannot have it
+                proxy={"server": proxy, "bypass": "<-loopback>"},
+                args=["--webrtc-ip-handling-policy=disable_non_proxied_udp", "--disable-quic"],
+                env={
+                    name: value
+                    for name, value in os.environ.items()
+                    if not name.startswith(("OPENAI_", "DESKSTREAM_"))
+                },
+            )
+        except Error as error:  # nothing that the model could try would help
+            needs = "Chromium or Chrome" + ", and a display for `show_browser`" * terms.show_browser
+            cause = error.message.partition("\n")[0]
+            raise Halt(f"the browser did not start; it needs {needs} ({cause})") from None
         context = await browser.new_context(accept_downloads=False, service_workers="block")
         context.set_default_timeout(20_000)
         context.on("request", guard.on_request)
@@ -68,6 +76,11 @@ class Tabs:
     def __init__(self, guard: Guard, terms: Terms, context: BrowserContext, page: Page) -> None:
         self._guard, self._terms, self._context, self.page = guard, terms, context, page
         self._scrolls = 0
+        self._awaited: set[Request] = set()
+        """Pages that were asked for, and have not begun to come."""
+        context.on("request", lambda r: self._awaited.update([r] * r.is_navigation_request()))
+        context.on("response", lambda response: self._awaited.discard(response.request))
+        context.on("requestfailed", lambda request: self._awaited.discard(request))
 
     def urls(self) -> list[str]:
         return [page.url[:200] for page in self._context.pages]
@@ -81,9 +94,9 @@ class Tabs:
         for tries_left in range(3, -1, -1):
             try:
                 async with asyncio.timeout(30):
-                    await self.page.wait_for_load_state("domcontentloaded")
+                    await self._loaded()
                     sight = (
-                        await look(self.page)
+                        await look(self.page, self._guard.allows)
                         if self._guard.allows(self.page.url)
                         else Sight("about:blank")
                     )
@@ -95,7 +108,7 @@ class Tabs:
 
     async def do(self, action: BrowserAction, sight: Sight) -> None:
         guard, before = self._guard, set(self._context.pages)
-        guard.detour = ""
+        guard.detour, guard.approved = "", None
         try:
             try:
                 await self._do(action, sight)
@@ -103,19 +116,34 @@ class Tabs:
                 if not guard.detour:
                     raise
             for _ in range(3):  # a detour may lead to another
-                await asyncio.sleep(SETTLE_SECONDS)
+                await self._settle()
                 while not guard.held.empty():
                     await guard.release(guard.held.get_nowait())
-                    await asyncio.sleep(SETTLE_SECONDS)
+                    await self._settle()
                 self.page = next((p for p in self._context.pages if p not in before), self.page)
                 if not (url := guard.detour):
                     break
-                guard.detour, guard.acting, guard.approved = "", False, False
+                guard.detour, guard.acting, guard.approved = "", False, None
                 await self._open(url)
         finally:
-            guard.acting = guard.approved = False
+            guard.acting = False
             while not guard.held.empty():
-                await guard.held.get_nowait().abort("aborted")
+                await end(guard.held.get_nowait(), False)
+
+    async def _settle(self) -> None:
+        """Waits for a slow site's answer too, which may be the next page or a detour."""
+        await asyncio.sleep(SETTLE_SECONDS)
+        for _ in range(round(2 * LOAD_SECONDS / SETTLE_SECONDS)):
+            if not (self._awaited and self._guard.held.empty()):
+                return
+            await asyncio.sleep(SETTLE_SECONDS)
+        self._awaited.clear()
+
+    async def _loaded(self) -> None:
+        """A page that never finishes is read as far as it has come."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(LOAD_SECONDS):
+                await self.page.wait_for_load_state("domcontentloaded")
 
     async def _do(self, action: BrowserAction, sight: Sight) -> None:
         guard, pages, text = self._guard, self._context.pages, action.text
@@ -125,7 +153,7 @@ class Tabs:
             case "search":
                 await self._open(self._terms.search + quote_plus(text), query=text)
             case "go_back":
-                await self.page.go_back(wait_until="domcontentloaded")
+                await self.page.go_back(wait_until="commit")
             case "switch_tab" | "close_tab":
                 if not 1 <= action.index <= len(pages):
                     raise Problem(f"there is no tab {action.index}")
@@ -171,13 +199,14 @@ class Tabs:
         await self.page.keyboard.press(key)
 
     async def _open(self, url: str, new_tab: bool = False, query: str = "") -> None:
-        await self._guard.before_opening(url, query)
+        url = await self._guard.before_opening(url, query)
         if new_tab and len(self._context.pages) >= MAX_TABS:
             raise Problem(f"{MAX_TABS} tabs are open; close one")
         if new_tab:
             self.page = await self._context.new_page()
         try:
-            response = await self.page.goto(url, wait_until="domcontentloaded")
+            response = await self.page.goto(url, wait_until="commit")
+            await self._loaded()
         except Error as error:
             if self._guard.detour:
                 return
