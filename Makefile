@@ -3,12 +3,12 @@ BIN := .venv/bin
 FOLDERS := app agents streams infra schemas
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint bench chaos system
+.PHONY: demo test lint bench chaos system compiled
 
 demo: .venv/run.stamp
 	@$(BIN)/deskstream demo
 
-test: system lint
+test: system lint compiled
 	$(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/dev.stamp
@@ -18,7 +18,7 @@ lint: .venv/dev.stamp
 	$(BIN)/mypy examples
 	PYTHONPATH=.venv/namespace $(BIN)/lint-imports --no-cache
 
-bench: system .venv/dev.stamp
+bench: system compiled
 	$(BIN)/python -m bench.pipeline
 	$(BIN)/python -m bench.classification
 	$(BIN)/python -m bench.model_cost
@@ -31,8 +31,12 @@ bench: system .venv/dev.stamp
 	$(BIN)/python -m bench.capture
 	$(BIN)/python -m bench.redaction
 
-chaos: system .venv/dev.stamp
+chaos: system compiled
 	$(BIN)/python -m tests.chaos
+
+# Where Python may not write bytecode, each of many hundred commands would compile the source anew.
+compiled: .venv/dev.stamp
+	@$(BIN)/python -m compileall -q $(FOLDERS)
 
 system:
 	@sh .ci/system-packages
