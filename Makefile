@@ -30,6 +30,9 @@ bench: system .venv/dev.stamp
 	$(BIN)/python -m bench.reading
 	$(BIN)/python -m bench.capture
 	$(BIN)/python -m bench.redaction
+	$(BIN)/python -m bench.windowing
+	$(BIN)/python -m bench.workers
+	$(BIN)/python -m bench.commands
 
 chaos: system .venv/dev.stamp
 	$(BIN)/python -m tests.chaos
