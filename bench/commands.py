@@ -4,7 +4,6 @@ Usage: python -m bench.commands [--days 10] [--times 5]
 """
 
 import argparse
-import io
 import resource
 import statistics
 import subprocess
@@ -133,7 +132,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         machine = Deskstream(Path(name) / "home")
         start = fill(machine, options.days)
-        with redirect_stdout(io.StringIO()), machine.running("up"), api_of(machine) as api:
+        with redirect_stdout(sys.stderr), machine.running("up"), api_of(machine) as api:
             api.post("settle").raise_for_status()
             tables = [t(machine, api, start, options.times) for t in (time_commands, time_routes)]
     print("\n\n".join("\n".join(lines) for lines in tables))

@@ -4,7 +4,6 @@ Usage: python -m bench.windowing [--people 200] [--hours 3]
 """
 
 import argparse
-import io
 import json
 import select
 import subprocess
@@ -72,7 +71,7 @@ def send(backlog, batches):
 def worker(home, address):
     """Gives its CPU seconds from launch until every window is stored, and its sums."""
     machine = Deskstream(home, kafka=address)
-    with redirect_stdout(io.StringIO()), machine.running("worker") as process:
+    with redirect_stdout(sys.stderr), machine.running("worker") as process:
         eventually((home / "state/port").exists)
         with api_of(machine) as api:
             api.post("settle", timeout=None).raise_for_status()

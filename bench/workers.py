@@ -4,7 +4,7 @@ Usage: python -m bench.workers [--people 192] [--hours 3]
 """
 
 import argparse
-import io
+import sys
 import tempfile
 import time
 from contextlib import ExitStack, closing, contextmanager, redirect_stdout
@@ -60,7 +60,7 @@ def held(processes):
 
 def measure(folder, count, records):
     with ExitStack() as stack:
-        stack.enter_context(redirect_stdout(io.StringIO()))
+        stack.enter_context(redirect_stdout(sys.stderr))
         url = stack.enter_context(clickhouse_server(folder / "clickhouse"))
         (server,) = psutil.Process().children()
         address, broker = stack.enter_context(kafka_broker(folder / "broker"))
@@ -84,7 +84,7 @@ def measure(folder, count, records):
             backlog.send(records)
             before = clocks()
         hours = len(records)
-        eventually(lambda: float(store.raw(SUMMARISED, None, "TSV")) == hours, seconds=3600)
+        eventually(lambda: float(store.raw(SUMMARISED, None, "TSV")) == hours, 3600, every=0.5)
         wall, *own, kafka, clickhouse, total = (
             b - a for a, b in zip(before, clocks(), strict=True)
         )
