@@ -30,6 +30,9 @@ bench: system compiled
 	$(BIN)/python -m bench.reading
 	$(BIN)/python -m bench.capture
 	$(BIN)/python -m bench.redaction
+	$(BIN)/python -m bench.windowing
+	$(BIN)/python -m bench.workers
+	$(BIN)/python -m bench.commands
 
 chaos: system compiled
 	$(BIN)/python -m tests.chaos
