@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 import faust
@@ -29,6 +30,10 @@ class Consumer(driver.Consumer):
 
     def __post_init__(self) -> None:
         self.durable = {}
+
+    def _filter_tps_with_pending_acks(self, topics: object = None) -> Iterator[TP]:
+        """Also a partition from which Faust delivered nothing, and which we read ourselves."""
+        return iter([*self.durable])
 
     def _new_offset(self, tp: TP) -> int | None:
         self._acked[tp].clear()

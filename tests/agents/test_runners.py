@@ -1,15 +1,21 @@
 """Both runners, and both ways of reaching ClickHouse, give the rows of one undisturbed run."""
 
+import asyncio
 import json
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 from confluent_kafka import Consumer, Producer, TopicPartition
 
 from deskstream.infra.kafka import PARTITIONS, partition_of
+from deskstream.infra.kafka import unread as kafka_unread
 from deskstream.infra.ports import free_port
+from deskstream.infra.team import Cluster
+from deskstream.schemas.fields import utc_now
+from deskstream.streams.topics import group_of
 from tests.support.cli import LEVELS, Deskstream, eventually, stop
 from tests.support.events import TASKS, demo_days, focus, shuffled
 from tests.support.servers import clickhouse_server, kafka_broker, read_topic
@@ -168,7 +174,7 @@ fetched, numbers = Consumer.getmany, itertools.count()
 
 async def getmany(self, timeout):
     async for tp, message in fetched(self, timeout):
-        if tp.topic != "deskstream.events" or next(numbers) in (1, 2, 5):
+        if tp.topic != "deskstream.events" or (message.key == b"me" and next(numbers) in (1, 2, 5)):
             yield tp, message
 
 Consumer.getmany = getmany
@@ -179,6 +185,7 @@ main()
 def test_records_that_faust_drops_are_read_again(deskstream, kafka):
     deskstream.set(kafka=kafka)
     deskstream.ingest([focus(n, n + 1, device=f"one record each {n}") for n in range(8)])
+    deskstream.ingest([focus(0, 1, user="all dropped")])
     worker = subprocess.Popen(
         [sys.executable, "-c", DROPPING_WORKER, "worker"],
         env=deskstream.env,
@@ -186,10 +193,13 @@ def test_records_that_faust_drops_are_read_again(deskstream, kafka):
     )
     try:
         assert b"The page is at" in worker.stderr.readline()
-        eventually(lambda: deskstream.value("SELECT sum(seconds) FROM activity") == 480, every=1)
+        eventually(lambda: deskstream.value("SELECT sum(seconds) FROM activity") == 540, every=1)
+        store = deskstream.value("SELECT uuid FROM system.databases WHERE name = 'deskstream'")
+        unread = partial(kafka_unread, Cluster(kafka), group_of(store[:8]), ["deskstream.events"])
+        eventually(lambda: asyncio.run(unread(utc_now())) == (0, 0))
     finally:
         stop(worker)
-    assert worker.stderr.read().count(b"skipped records") == 3, "the first, middle and last ones"
+    assert worker.stderr.read().count(b"skipped records") == 4, "the first, middle and last, and all"
 
 
 def test_bad_records_go_to_dead_letters_and_stop_nothing(deskstream, kafka):
