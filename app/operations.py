@@ -93,6 +93,7 @@ class Operations:
     wait_for_summaries: Callable[[], None]
     running: bool = False
     model_busy: Callable[[], bool] = bool
+    stopping: Callable[[], bool] = bool
     device: str = ""
     """The device of a team's member who asks. Empty for the operator."""
 
@@ -228,9 +229,7 @@ class Operations:
 
     def compare_replay(self, asker: str, plan: list[Replay]) -> list[Difference]:
         self._check(asker, plan)
-        differences, calls = self._replays().differences(plan)
-        self.append(calls)
-        return differences
+        return self._replays().differences(plan, self.append)
 
     def replay_progress(self, asker: str, replay: str) -> ReplayProgress:
         return self._replays().progress(replay, self._whose(asker, None))
@@ -290,9 +289,8 @@ class Operations:
             raise Forbidden(f"only the team's operator may {deed}")
 
     def _replays(self) -> Replays:
-        return Replays(
-            replace(self.settings, model="") if self.device else self.settings, self.store
-        )
+        settings = replace(self.settings, model="") if self.device else self.settings
+        return Replays(settings, self.store, self.stopping)
 
     def _zone(self, user: str) -> str:
         known = latest(self.store, user)

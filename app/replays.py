@@ -3,9 +3,11 @@
 import asyncio
 import secrets
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -20,7 +22,7 @@ from deskstream.agents.summaries.recompute import Progress, Sources, recompute
 from deskstream.app.times import moment
 from deskstream.infra.breaker import FAILURES_TO_TRIP
 from deskstream.infra.clickhouse import ClickHouse
-from deskstream.infra.errors import Problem
+from deskstream.infra.errors import Problem, Unavailable
 from deskstream.infra.settings import Settings
 from deskstream.schemas.answers import Difference, Estimate, ReplayProgress, ReplayRequest
 from deskstream.schemas.events import Call, Replay
@@ -35,6 +37,8 @@ from deskstream.streams.windows.pending import Range
 SAMPLE = 5
 PARENT_TOKENS = 900
 """A parent's prompt is made of replies that do not exist yet."""
+
+T = TypeVar("T")
 
 _EXTENTS = """
     SELECT user, argMax(timezone, (hour, strength)) AS timezone,
@@ -63,6 +67,7 @@ class _Extent(msgspec.Struct):
 class Replays:
     settings: Settings
     store: ClickHouse
+    stopping: Callable[[], bool]
 
     def plan(self, request: ReplayRequest) -> list[Replay]:
         """An event for each person who has time in the range. Nothing is submitted."""
@@ -107,8 +112,10 @@ class Replays:
                     total.tokens += question_about(row, shown, directory, []).tokens()
         return total
 
-    def differences(self, plan: Sequence[Replay]) -> tuple[list[Difference], list[Call]]:
-        """For a sample of 2-minute windows. Also returns the calls that it took, to be recorded."""
+    def differences(
+        self, plan: Sequence[Replay], record: Callable[[Sequence[Call]], None]
+    ) -> list[Difference]:
+        """For a sample of 2-minute windows. Each call is recorded before the next is made."""
         changing = [
             (replay, old, row)
             for replay in plan
@@ -116,31 +123,28 @@ class Replays:
             if isinstance(row, Summary2min) and old and (row.replay or gist(old) != gist(row))
         ]
         sample = changing[:: max(1, len(changing) // SAMPLE)][:SAMPLE]
-        calls: list[Call] = []
-
-        async def compare() -> list[Difference]:
-            archive = Archive(self.store)
-            asker, found = Asker(self.settings, archive, Sink(self.store)), []
+        archive = Archive(self.store)
+        asker, found, spent = Asker(self.settings, archive, Sink(self.store)), [], 0
+        with asyncio.Runner() as loop, ExitStack() as stack:
+            stack.callback(lambda: loop.run(asker.close()))
             for replay, old, row in sample:
                 new = gist(row)
                 if row.replay:
                     directory = History(archive.directory_events(row.user)).latest
                     question = asker.prepare(row, directory).question
-                    spent = sum(call.prompt_tokens + call.completion_tokens for call in calls)
                     if spent + question.tokens() > replay.budget:
                         break
-                    answer, call = await asker.ask(
+                    asking = asker.ask(
                         subject_of(row), question, replay.model, replay.replay, replay.server
                     )
-                    calls.append(call)
+                    answer, call = loop.run(self._unless_stopping(asking))
+                    record([call])
+                    spent += call.prompt_tokens + call.completion_tokens
                     new = _gist_of(answer.reply) if answer.reply else f"({answer.detail})"
                 found.append(Difference(row.user, row.window_start, row.timezone, gist(old), new))
                 if row.replay and answer.outcome in PASSING:
                     break
-            await asker.close()
-            return found
-
-        return asyncio.run(compare()), calls
+        return found
 
     def progress(self, name: str, user: str) -> ReplayProgress:
         """With no user, everyone's."""
@@ -156,6 +160,21 @@ class Replays:
         stopped_by = last[0].detail if down or (last and last[0].outcome == "over_budget") else ""
         return ReplayProgress(until, awaiting, calls, failed, tokens, stopped_by)
 
+    def _go_on(self) -> None:
+        """This runs on a request's thread, which a process that stops has to wait for."""
+        if self.stopping():
+            raise Unavailable("the running deskstream is stopping; run this command again")
+
+    async def _unless_stopping(self, work: Coroutine[Any, Any, T]) -> T:
+        task = asyncio.create_task(work)
+        try:
+            while not task.done():
+                self._go_on()
+                await asyncio.wait([task], timeout=0.2)
+            return task.result()
+        finally:
+            task.cancel()
+
     def _supposed(
         self, replay: Replay, enough: int = 0
     ) -> Iterator[tuple[Summary | None, Summary]]:
@@ -165,6 +184,7 @@ class Replays:
         supposed = [msgspec.structs.replace(replay, arrived=now)]
         start, changed = replay.start, 0
         while start < replay.end and not 0 < enough <= changed:
+            self._go_on()
             end = min(replay.end, floor(start + BATCH_TIME, HOUR))
             ranges = {replay.user: [Range(start, end, EPOCH, "replay")]}
             changes = recompute(sources, ranges, now, supposed).changes

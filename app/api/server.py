@@ -77,6 +77,7 @@ async def serve_api(
         lambda: wait_for(runner.close_due()),
         running=bool(ready),
         model_busy=runner.model_busy,
+        stopping=stopping.is_set,
     )
     await _use_own_threads()
 

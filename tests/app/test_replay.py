@@ -110,6 +110,32 @@ def test_a_replay_pauses_at_its_budget_in_an_outage_and_on_ctrl_c_and_resumes(hi
     assert (hours(history), len(model.requests)) == (["b", "b"], calls + CALLS - 4)
 
 
+def test_ctrl_c_stops_a_diff_and_the_calls_so_far_are_recorded(history, model):
+    reached, release = threading.Event(), threading.Event()
+
+    def second_hangs(request):
+        if len(model.requests) > 1:
+            reached.set()
+            release.wait(100)
+        return completion(valid_reply(request))
+
+    model.script = second_hangs
+    # A test run in the background hands down SIGINT as ignored.
+    process = history.spawn(
+        *("replay", "--model", "a", "--diff"),
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    try:
+        assert reached.wait(60)
+        process.send_signal(signal.SIGINT)
+        assert b"Traceback" not in process.communicate(timeout=30)[1]
+    finally:
+        process.kill()
+        release.set()
+    assert (len(model.requests), history.value("SELECT count() FROM model_calls")) == (2, 1)
+
+
 def test_a_model_that_only_fails_replaces_nothing_and_can_be_tried_again(deskstream, model):
     deskstream.env["OPENAI_BASE_URL"] = model.url
     deskstream.ingest([focus(0, 40)])
