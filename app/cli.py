@@ -4,6 +4,9 @@ import gc
 import logging
 import os
 import sys
+from typing import Annotated
+
+import typer
 
 from deskstream.app.commands import (
     actions,
@@ -27,7 +30,7 @@ from deskstream.app.commands import (
     teams,
 )
 from deskstream.app.commands.options import group
-from deskstream.app.terminal import warn
+from deskstream.app.terminal import show, warn
 from deskstream.infra.errors import Problem
 
 cli = group("Turns desktop activity into a work log that you can trust and query.")
@@ -38,6 +41,23 @@ cli.add_typer(actions.commands, name="actions")
 cli.add_typer(tasks.commands, name="tasks")
 for module in capturing, autostart, read, forget, backups, joining, teams, operating, contract:
     cli.add_typer(module.commands)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib import metadata
+
+        show(f"deskstream {metadata.version('deskstream')}\n")
+        raise typer.Exit
+
+
+@cli.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def _set_up_logging() -> None:

@@ -29,6 +29,8 @@ def moment(option: str, text: str, zone: str, *, end: bool = False, on: str = "t
     found = re.fullmatch(r"(?:(\S+) )?(\d\d?):(\d\d(?::\d\d)?)", text.strip())
     if found and (day := _day(found[1] or on, zone)):
         text = f"{day}T{found[2]:0>2}:{found[3]}"
+    elif not re.match(r"\s*\d{4}-?W?\d\d", text):
+        raise Problem(f"{option} is {text!r:.40}; write 09:30, 'yesterday 14:00' or 2026-03-02")
     return read_time(option, text, zone, FOREVER)
 
 

@@ -73,7 +73,7 @@ async def take_vitals(settings: Settings, ask: Ask) -> Vitals:
     except Problem as problem:
         return Vitals([Check("store", False, str(problem))])
     late = stored.overdue_people
-    fresh = f"up to date; {stored.live_people} people were observed in the last 10 minutes"
+    fresh = f"up to date; people observed in the last 10 minutes: {stored.live_people}"
     overdue = f"those of {late} people are overdue; start `up` or a worker, or see its log"
     vitals = Vitals(
         [Check("store", True, "answers"), Check("summaries", not late, overdue if late else fresh)],

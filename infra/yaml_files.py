@@ -39,13 +39,22 @@ def parse_yaml(content: bytes | str, path: Path, into: type[T]) -> T:
         return msgspec.convert(fields, into, strict=False)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise Problem(f"{path}:{line}: not valid YAML: {error.problem}") from None
+        raise Problem(f"{path}:{line}: not valid YAML: {_cause(error)}") from None
     except yaml.YAMLError:
         raise Problem(f"{path}: not readable as text; save it as UTF-8") from None
     except RecursionError:
         raise Problem(f"{path}: nested too deeply to be this kind of file") from None
     except msgspec.ValidationError as error:
         raise Problem(f"{path}: {str(error).replace('$.', '')}") from None
+
+
+def _cause(error: yaml.MarkedYAMLError) -> str | None:
+    """The parser's own words do not help with characters that an editor shows as spaces."""
+    if "'\\t'" in (error.problem or ""):
+        return "a tab; use spaces"
+    if error.problem_mark and "\xa0" in (error.problem_mark.buffer or ""):
+        return f"{error.problem}; replace the file's no-break spaces with plain ones"
+    return error.problem
 
 
 def listed(texts: list[str]) -> list[str]:

@@ -15,7 +15,7 @@ commands = group()
 
 @commands.command()
 def export(user: User = None) -> None:
-    """Print a person's events as JSON Lines, which `ingest` reads back."""
+    """Print a person's events as JSON Lines. `ingest` reads them back."""
     from deskstream.app.backups import pages
     from deskstream.app.connect import connect
     from deskstream.streams.importers.jsonl import IMPORTABLE

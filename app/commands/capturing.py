@@ -22,7 +22,7 @@ _AMOUNT = r"(\d{1,4}(?:\.\d{1,3})?) ?(?:(s|m|h|d)(?:ec(?:ond)?|in(?:ute)?|ou?r|r
 def pause(
     length: Annotated[str | None, typer.Argument(help="Such as 15m or 1h30m.")] = None,
 ) -> None:
-    """Record nothing for a while, or until `resume`, also after a restart."""
+    """Record nothing for a while, or until `resume`. A pause outlasts a restart."""
     from deskstream.streams.capture.control import Control
 
     control = Control(load_settings())

@@ -1,5 +1,6 @@
 """`deskstream label` and `deskstream manual`: the person says what a span of time was."""
 
+import difflib
 from datetime import datetime
 from typing import Annotated
 
@@ -37,7 +38,7 @@ def label(
     zone = timezone or settings.zone()
     low, high = _span(start, end, zone)
     event = Label(
-        user=user_of(user, settings),
+        user=_known(user, settings),
         start=low,
         end=high,
         at=utc_now(),
@@ -62,7 +63,7 @@ def manual(
     zone = timezone or settings.zone()
     low, high = _span(start, end, zone)
     event = Manual(
-        user=user_of(user, settings),
+        user=_known(user, settings),
         start=low,
         end=high,
         at=utc_now(),
@@ -70,6 +71,24 @@ def manual(
         category_name=_name(name, remove),
     )
     _submit(settings, event, zone, "Removed" if remove else f"Entered as {event.category_name}")
+
+
+def _known(given: str | None, settings: Settings) -> str:
+    """A slip in `--user` would make a new person, and correct nobody's time."""
+    from deskstream.app.connect import connect
+
+    user = user_of(given, settings)
+    # A team's server checks its members, and a machine that only sends has no store to ask.
+    only_sends = settings.kafka and not (settings.server or settings.clickhouse)
+    if user == settings.user or only_sends:
+        return user
+    with connect(settings) as operations:
+        people = operations.people(settings.user)
+    if user not in people:
+        close = difflib.get_close_matches(user, people, n=1)
+        fix = f"did you mean {close[0]!r}?" if close else "`deskstream status` lists the people"
+        raise Problem(f"nothing is recorded for {user!r}; {fix}")
+    return user
 
 
 def _name(name: str, remove: bool) -> str:

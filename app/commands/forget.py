@@ -33,7 +33,7 @@ def forget(
     timezone: Annotated[str | None, typer.Option(help="Default: the machine's.")] = None,
     yes: Yes = False,
 ) -> None:
-    """Remove a period, an app or a person for good, with all that was derived from it."""
+    """Remove a period, an app or a person for good. All that was derived from it goes too."""
     from deskstream.app.times import span_of
     from deskstream.streams.intake import EARLIEST, checked
 

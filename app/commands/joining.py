@@ -48,7 +48,7 @@ def join(
     name: Annotated[str | None, typer.Option(help="In device lists. Default: the host's.")] = None,
     yes: Yes = False,
 ) -> None:
-    """Join a team with an invitation, after seeing and choosing what it gets."""
+    """Join a team with an invitation. You first see and choose what it gets."""
     from deskstream.app.client import Client
 
     settings, asking = load_settings(), sys.stdin.isatty() and not yes

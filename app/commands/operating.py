@@ -27,7 +27,7 @@ Reason = Annotated[str, typer.Option(help="Only those whose reason has this text
 
 @commands.command()
 def doctor(format: Literal["text", "jsonl"] = "text") -> None:
-    """Check all that this machine depends on, and whether its data is fresh."""
+    """Check what this machine needs, and that its data is fresh."""
     from deskstream.app.doctor import examine
 
     healthy = True

@@ -21,6 +21,7 @@ def group(help: str | None = None) -> typer.Typer:
     return typer.Typer(
         help=help,
         no_args_is_help=True,
+        context_settings={"help_option_names": ["-h", "--help"]},
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,

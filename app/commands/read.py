@@ -19,7 +19,7 @@ _FIELDS = ("id", "source", "ui_type", "bbox", "ocr_text", "confidence", "associa
 def read(
     images: Annotated[list[Path], typer.Argument(help="One desktop's frames, in order.")],
 ) -> None:
-    """Print each image's text and regions as a JSON line, redacted as capture would."""
+    """Read images as capture would. Each gives a JSON line of redacted text and regions."""
     from deskstream.agents.scenes.regions import regions_of
     from deskstream.app.images import screen_of
     from deskstream.streams.capture.reading.ocr import Ocr

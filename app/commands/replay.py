@@ -38,7 +38,7 @@ def replay(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the cost.")] = False,
     diff: Annotated[bool, typer.Option("--diff", help="Only show a sample, old and new.")] = False,
 ) -> None:
-    """Summarise again, with today's task directory, labels and prompts."""
+    """Summarise again, with today's tasks, labels and prompts."""
     from deskstream.app.connect import connect_to_agents
 
     settings = load_settings()

@@ -24,7 +24,7 @@ def report(
     format: Literal["text", "markdown", "json"] = "text",
     team: Team = False,
 ) -> None:
-    """Where the time went, what was done, blockers, and what is next."""
+    """Where the time went, what was done, and what is next."""
     from deskstream.app.connect import connect
     from deskstream.app.render import report_markdown, report_text
 
@@ -50,7 +50,7 @@ def report(
     for person in [p for p in people if p.user == found.user] or people[:5]:
         warn(f"The latest day with data: --user {person.user} --day {person.last_day}")
     if not (found.days or found.manual or people):
-        warn("The store is empty. Start with `deskstream up` or `deskstream ingest FILE`")
+        warn(_why_empty(settings))
 
 
 @commands.command()
@@ -100,7 +100,7 @@ def tail(
 
 @commands.command()
 def status(format: Literal["text", "json"] = "text") -> None:
-    """Whether capture and the agents are running, and how fresh the data is."""
+    """What is running, and how fresh the data is."""
     from deskstream.app.connect import connect
     from deskstream.app.render import status_text
     from deskstream.streams.capture.control import Control
@@ -112,6 +112,17 @@ def status(format: Literal["text", "json"] = "text") -> None:
             found.pipeline = operations.status(settings.user)
     finally:
         show(status_text(found) if format == "text" else msgspec.json.encode(found).decode() + "\n")
+
+
+def _why_empty(settings: Settings) -> str:
+    from deskstream.streams.capture.control import Control
+
+    state = Control(settings).state().state
+    if state == "recording":
+        return "Capture is recording, and the first summary comes within 2 minutes"
+    if state == "stopped":
+        return "The store is empty. Start with `deskstream up` or `deskstream ingest FILE`"
+    return f"The store is empty, and capture is {state}; see `deskstream status`"
 
 
 def _team_report(settings: Settings, user: str | None, day: str | None, week: bool) -> TeamReport:

@@ -20,7 +20,7 @@ def demo(
         bool | None, typer.Option(help="End on the page. Default: in a terminal.")
     ] = None,
 ) -> None:
-    """Run a synthetic day through the real pipeline, in a store of its own."""
+    """Show a synthetic day. It runs through the real pipeline, in a store of its own."""
     from deskstream.app.demo.run import fill_for_page, run_demo
 
     settings = run_demo(load_settings())
@@ -36,7 +36,7 @@ def demo(
 
 @commands.command()
 def up() -> None:
-    """Capture this desktop, summarise it and serve the page, in one process."""
+    """Capture this desktop, summarise it and serve the page."""
     from deskstream.app.serve import run_agents, run_member
 
     run = run_member if (settings := load_settings()).membership else run_agents
@@ -55,7 +55,7 @@ def open_page(
 
 @commands.command()
 def mcp() -> None:
-    """Give an assistant your reports, summaries, SQL and open cards, over stdio. It only reads."""
+    """Let an assistant read your log. It gets reports, summaries, SQL and cards, over stdio."""
     from deskstream.app.assistant import build_server
 
     build_server(load_settings()).run()
@@ -79,7 +79,7 @@ def worker() -> None:
 
 @commands.command()
 def web() -> None:
-    """Serve the page, and the API to a team's desktops, beside any number of workers."""
+    """Serve the page and a team's API. It runs beside any number of workers."""
     from deskstream.app.serve import run_web
 
     run_web(_team_settings("web"))
@@ -89,7 +89,7 @@ def web() -> None:
 def broker(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 9092.")] = None,
 ) -> None:
-    """Run one Apache Kafka node: open on loopback, or secured after `setup`. Needs Java, Maven."""
+    """Run one Kafka node. It is open on loopback, or secured after `setup`. Needs Java, Maven."""
     from deskstream.infra.broker import run_broker
     from deskstream.infra.ports import LOOPBACK
     from deskstream.infra.team_setup import SECURITY_FILE

@@ -13,7 +13,7 @@ from deskstream.schemas.directory import Directory, Entry
 from deskstream.schemas.events import DirectoryEdit
 from deskstream.schemas.fields import TEAM, utc_now
 
-commands = group("The task directory: the names that your time is counted under.")
+commands = group("The names that your time is counted under.")
 
 Parent = Annotated[str, typer.Option("--in", help="The task, if this is one of its subtasks.")]
 CLOSED_TIME = "`deskstream replay --from DAY` applies it to time that is already summarised"
@@ -23,7 +23,7 @@ CLOSED_TIME = "`deskstream replay --from DAY` applies it to time that is already
 def list_tasks(
     user: User = None, format: Literal["text", "json"] = "text", team: Team = False
 ) -> None:
-    """Show the tasks and behaviors, with those that a model has proposed."""
+    """Show the tasks and behaviors, with a model's proposals."""
     from deskstream.app.render import directory_text
 
     directory = _directory(TEAM if team else user)
@@ -74,7 +74,7 @@ def rename(name: str, to: str, parent: Parent = "", user: User = None) -> None:
 
 @commands.command()
 def merge(name: str, into: str, parent: Parent = "", user: User = None) -> None:
-    """Make one task part of another, with its words, subtasks and labels."""
+    """Make one task part of another. Its words, subtasks and labels go with it."""
     _edit(user, "merge", Entry(name=name), parent=parent, to=into)
 
 
@@ -92,7 +92,8 @@ def import_tasks(file: Path, user: User = None, team: Team = False) -> None:
             operations.set_team_tasks(settings.user, directory)
             operations.settle(settings.user)
         tasks = len(directory.tasks)
-        warn(f"Imported {tasks} tasks for the team. Names and aliases count at once; {CLOSED_TIME}")
+        warn(f"Imported {tasks} tasks for the team. Names and aliases count at once, for all time")
+        warn("`match` words reach earlier time with `deskstream replay --from DAY`")
         return
     event = read_directory(file, user_of(user, settings))
     tasks, behaviors = len(event.directory.tasks), len(event.directory.behaviors)

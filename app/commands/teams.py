@@ -96,7 +96,7 @@ def subscriber(
     name: str,
     topic: Annotated[list[str] | None, typer.Option(help=f"Default: {TEAM_TOPIC}.")] = None,
 ) -> None:
-    """Print a Kafka login that reads the named result topics, as librdkafka settings in JSON."""
+    """Print a Kafka login for result topics. It comes as librdkafka settings in JSON."""
     import asyncio
 
     from deskstream.infra.kafka import ensure_topics
@@ -125,7 +125,7 @@ def subscriber(
 
 @grant.command()
 def analyst(name: str) -> None:
-    """Print a ClickHouse login that reads `team_time` and `team_1h`, as JSON."""
+    """Print a ClickHouse login, as JSON. It reads `team_time` and `team_1h`."""
     from deskstream.infra.access import Access
 
     login = _login(ANALYST, name)

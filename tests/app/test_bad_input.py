@@ -89,6 +89,8 @@ def test_a_bad_file_does_not_stop_the_next(deskstream):
         ("user: a\nuser: b", "`user` is given twice"),
         ("timezone: Beijing", "`timezone` setting: unknown time zone 'Beijing'"),
         ("a: [", "config.yaml:1: not valid YAML"),
+        ("exclude:\n\t- Signal", "config.yaml:2: not valid YAML: a tab; use spaces"),
+        ("user:\xa0a\nport: 1", "no-break spaces"),
         ("clickhouse: localhost:8123", "must be a URL"),
     ],
 )

@@ -7,11 +7,12 @@ import json
 import subprocess
 import sys
 from http.client import HTTPConnection
+from importlib.metadata import version
 
 import pytest
 
 from deskstream.infra.ports import free_port
-from tests.support.cli import Deskstream, stop
+from tests.support.cli import Deskstream, eventually, stop
 from tests.support.events import TASKS, focus, idle, screen
 
 HOSTILE = "=1+1 \x1b[2J <b>*x*</b> '; DROP TABLE events; -- {a:b} %s"
@@ -58,6 +59,24 @@ def test_an_empty_report_says_where_the_data_is(loaded):
     done = loaded.run("report")
     assert "Nothing was recorded" in done.stdout and "--day 2026-03-03" in done.stderr
     assert "is not a day" in loaded.run("report", "--day", "03/02/2026", status=1).stderr
+
+
+def test_a_report_before_the_first_summary_says_what_capture_does(deskstream):
+    assert "Start with `deskstream up`" in deskstream.run("report").stderr
+    with deskstream.running("up"):
+        eventually(lambda: "capture is unavailable" in deskstream.run("report").stderr)
+
+
+def test_the_version_and_short_help(deskstream):
+    assert deskstream.run("--version").stdout == f"deskstream {version('deskstream')}\n"
+    assert "--match" in deskstream.run("tasks", "add", "-h").stdout
+
+
+@pytest.mark.parametrize("command", ["label", "manual"])
+def test_a_correction_for_nobody_is_refused(loaded, command):
+    span = "--from", "2026-03-02 09:00", "--to", "09:05"
+    assert "did you mean 'me'" in loaded.run(command, "x", *span, "--user", "mee", status=1).stderr
+    assert loaded.value("SELECT count() FROM events WHERE user = 'mee'") == 0
 
 
 def test_a_persons_text_stays_text(loaded):

@@ -52,6 +52,8 @@ def test_labels_and_words_follow_a_task_through_renaming_and_merging(deskstream)
     run("label", "--remove", "--from", f"{DAY} 09:28", "--to", "09:30")
     assert totals(deskstream) == {"Invoicing, v2": 23, "Meetings": 7}
     assert deskstream.value("SELECT sum(seconds) FROM activity WHERE basis = 'label'") == 180
+    assert "write 09:30" in run("label", "x", "--from", "9am", status=1).stderr
+    run("manual", "x", "--from", f"{DAY} 08:00", "--to", "08:30", "--user", "other")
     assert "give --to" in run("manual", "x", "--from", f"{DAY} 09:00", status=1).stderr
     assert "did you mean 'Email'" in run("tasks", "complete", "Emails", status=1).stderr
     assert "tasks merge" in run("tasks", "rename", "Email", "invoicing, V2", status=1).stderr
