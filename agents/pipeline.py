@@ -203,7 +203,11 @@ class Pipeline:
                 letters.append(_dead_letter(refused))
                 # Or whoever follows the replay would wait for ever.
                 replays = self.archive.of(user, (r.start, r.end), Replay) * (r.cause == "replay")
-                whole.progress.extend(Progress(e.replay, user, min(r.end, e.end)) for e in replays)
+                whole.progress.extend(
+                    Progress(name, user, min(r.end, e.end))
+                    for e in replays
+                    for name in (e.replay, f"{e.replay}-failed")
+                )
         return whole
 
 

@@ -45,6 +45,11 @@ def run_replay(
             f"the replay is paused ({reason}). Run it again to go on;"
             " what is done is not asked again"
         )
+    if failed := operations.replay_progress(asker, f"{plan[0].replay}-failed").until:
+        raise Problem(
+            f"some time of {', '.join(sorted(failed))} could not be summarised, and stays as it"
+            " was; see `deskstream dead-letters list`. The rest is replayed"
+        )
     return progress
 
 

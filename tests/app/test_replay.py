@@ -3,6 +3,7 @@
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 
 import pytest
@@ -162,3 +163,23 @@ def test_on_kafka_beside_live_work_and_after_the_store_is_wiped(deskstream, mode
 
     assert (deskstream.rows(), len(model.requests)) == (rows, calls)
     assert deskstream.value("SELECT count() FROM model_calls") == calls
+
+
+FAILS_ON_POISON = """
+from deskstream.agents.summaries import two_minutes
+from deskstream.app.cli import main
+
+def fails_on_poison(row, pieces, *more, summarise=two_minutes.summarise):
+    assert pieces[0][2].title != "poison"
+    summarise(row, pieces, *more)
+
+two_minutes.summarise = fails_on_poison
+main()
+"""
+
+
+def test_a_replay_ends_and_names_the_person_whose_time_fails(deskstream):
+    deskstream.ingest([focus(0, 2), focus(0, 2, title="poison", user="other")])
+    command = [sys.executable, "-c", FAILS_ON_POISON, "replay"]
+    done = subprocess.run(command, env=deskstream.env, capture_output=True, text=True, timeout=90)
+    assert done.returncode == 1 and "some time of other could not" in done.stderr
