@@ -34,7 +34,7 @@ def delegate(
     ] = False,
     start: Annotated[bool, typer.Option(help="Or only write the task's files.")] = True,
 ) -> None:
-    """Hand a task to an agent that works in steps, with your activity and a browser."""
+    """Hand a task to an agent. It works in steps, with your activity and a browser."""
     from deskstream.agents.delegation.browser.sites import site_of, whole
     from deskstream.app.delegating import new_task
 

@@ -64,5 +64,5 @@ export function colour(name) {
   if (rank >= 0) return `oklch(var(--vivid) ${HUES[rank % 10] + 13 * Math.floor(rank / 10)})`;
   if (name === "Private" || name === "Other") return "var(--grey)";
   const known = Object.keys(app.me.categories).indexOf(name);
-  return `oklch(var(${known < 0 ? "--middling" : "--muted"}) ${known < 0 ? hash(name) % 360 : (known * 137.5) % 360})`;
+  return `oklch(var(${known < 0 ? "--middling" : "--muted"}) ${known < 0 ? hash(name) % 360 : (known * 137.5 + 40 * Math.floor(known / 8)) % 360})`;
 }

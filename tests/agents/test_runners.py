@@ -199,7 +199,7 @@ def test_records_that_faust_drops_are_read_again(deskstream, kafka):
         eventually(lambda: asyncio.run(unread(utc_now())) == (0, 0))
     finally:
         stop(worker)
-    assert worker.stderr.read().count(b"skipped records") == 4, "the first, middle and last, and all"
+    assert worker.stderr.read().count(b"skipped records") == 4, "first, middle, last, and all"
 
 
 def test_bad_records_go_to_dead_letters_and_stop_nothing(deskstream, kafka):
