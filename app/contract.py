@@ -103,6 +103,11 @@ def _schema(kind: type, written: bool) -> Json:
                 node |= {"properties": own, "required": list(own if written else node["required"])}
             case inspect.ListType(item_type=item) | inspect.VarTupleType(item_type=item):
                 node["items"] = describe(node["items"], item)
+            case inspect.DictType(value_type=value):
+                node["additionalProperties"] = describe(node["additionalProperties"], value)
+            case inspect.UnionType(types=(own_type, inspect.NoneType())) if "anyOf" in node:
+                null = {"type": "null"}
+                node["anyOf"] = [c if c == null else describe(c, own_type) for c in node["anyOf"]]
             case inspect.TupleType():
                 node["items"] = node.pop("prefixItems")  # as draft 7 spells it
             case inspect.LiteralType(values=values) if all(isinstance(v, str) for v in values):

@@ -272,10 +272,10 @@ def test_a_run_on_a_real_model_server_ends_within_its_limits(deskstream):
     deskstream.set(model="small", model_timeout=300)
     with llama_server() as url:
         deskstream.env["OPENAI_BASE_URL"] = url
-        task = Delegated(deskstream, "Write hello to a file", max_steps=1, max_requests=2)
+        task = Delegated(deskstream, "Write hello to a file", max_steps=1, max_requests=1)
         runner = task.spawn()
         assert runner.wait(900) in (0, 1)
     log = log_file.parse(task.log.read_text(), task.log)
     assert log.status == "done" or "its 1 steps" in log.detail
     assert log.steps == 1 and log.tokens > 0 and not any(item.runner for item in log.plan)
-    assert 1 <= deskstream.value("SELECT count() FROM model_calls") <= 2
+    assert deskstream.value("SELECT count() FROM model_calls") == 1

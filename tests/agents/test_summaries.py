@@ -215,5 +215,5 @@ def test_a_fault_in_one_persons_time_stops_nobody_else(store, monkeypatch):
 
     replay = focus(0, 2, at=3, replay=unlucky.user) | {"type": "replay"}
     assert [row.stream for row in unlucky.deliver([replay])] == ["dead-letters"]
-    progress = Replays(None, store).progress(unlucky.user, "")
+    progress = Replays(None, store, bool).progress(unlucky.user, "")
     assert progress.until == {unlucky.user: at(2)}, "so that the replay ends"

@@ -126,6 +126,11 @@ def test_the_events_schema_agrees_with_ingest(deskstream):
     assert documented and refused == invalid == [1, 2, 3, 4, 5]
 
 
+def test_each_schema_stands_alone_in_draft_7():
+    schemas = json.dumps([own for name, own in documents().items() if ".schema." in name])
+    assert "$ref" not in schemas and "prefixItems" not in schemas
+
+
 def test_no_release_has_been_broken():
     releases = {folder.name: schemas_in(folder) for folder in BASELINES.iterdir()}
 

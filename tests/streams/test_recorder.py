@@ -29,7 +29,7 @@ class Scripted:
     def __init__(self, home):
         self.home, self.warnings, self.stack = home, [], [BROWSER, EDITOR]
         self.now = Sample(EDITOR.window, 5, False, Inputs())
-        self.texts = {(10, 300): "some words"}
+        self.texts, self.pieces = {(10, 300): "some words"}, []
         self._readings, self._ended = [], False
 
     def run(self, script, **settings):
