@@ -194,7 +194,7 @@ def test_an_incompatible_change_is_caught(name, path, value, complaint):
 @pytest.mark.parametrize(
     ("name", "path", "value"),
     [
-        ("scenes", "", {"type": "object"}),
+        ("a-new-topic", "", {"type": "object"}),
         ("team.1h", "properties mood", {"type": "string"}),
         ("team.1h", "properties time items properties colour", {"type": "string"}),
         ("team.1h", "required", lambda old: [*old, "truncated"]),
