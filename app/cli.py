@@ -1,5 +1,6 @@
 """The `deskstream` command. Each command imports what it needs, so that all start quickly."""
 
+import atexit
 import gc
 import logging
 import os
@@ -72,6 +73,9 @@ def main() -> None:
     os.umask(0o077)
     # A batch is many objects with no cycles, which the default threshold scans again and again.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # nor is a last scan of any use
+    # Typer checks arguments with Pydantic, which would look through every package for plug-ins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     _set_up_logging()
     try:
         cli()
